@@ -1,0 +1,1 @@
+"""The nouns that every layer shares. Nothing here does I/O or imports another layer."""

@@ -1,0 +1,31 @@
+"""A task: a repository, a wish, and how to tell that the wish came true."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+DEFAULT_GOAL = "Make the failing tests pass."
+
+
+@dataclass(frozen=True)
+class Task:
+    """A task folder or a plain repository. What is `None` is detected or derived; see docs/tasks.md."""
+
+    name: str
+    repo: Path
+    """The user's own tree. It is read once, into a snapshot, and never written."""
+    folder: Path | None = None
+    """The task folder, which holds what no candidate may see; `None` for a plain repository."""
+    goal: str = DEFAULT_GOAL
+    test: str | None = None
+    lint: str | None = None
+    setup: str | None = None
+    score: str | None = None
+    python: str | None = None
+    env: Mapping[str, str] = field(default_factory=dict)
+    editable: tuple[str, ...] | None = None
+    must_pass: tuple[str, ...] | None = None
+    ignore: tuple[str, ...] = ()
+    timeout: float | None = None
+    hidden: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """Files that are laid over the chosen candidate for its final grade."""
