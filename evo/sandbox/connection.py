@@ -17,6 +17,7 @@ from evo.core.errors import MachineryError
 from evo.sandbox.environment import environment, ordinary
 from evo.sandbox.inside import REPLY, Plan, Request, command
 from evo.sandbox.profile import Finished, Kind, Profile
+from evo.sandbox.view import view
 
 _GRACE = 120
 """Seconds that a server may take beyond a run's time-out: to start, to preload and to clear up."""
@@ -46,6 +47,7 @@ class Connection:
             scratch=str(profile.scratch.resolve()),
             private=self._private,
             env=environment(kind, profile, self._private),
+            view=view(profile, python, self._private),
             network=profile.network,
             limits=asdict(profile.limits),
         )

@@ -15,6 +15,8 @@ from typing import TypedDict
 
 FOLDER = Path(__file__).resolve().parent
 MB = 1 << 20
+TEMPORARY = ("/tmp", "/dev/shm")
+DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty")
 
 REPLY = "!QQQ"
 """A reply starts with the sizes of its parts: how the run ended, as JSON, then its stdout and its stderr."""
@@ -29,6 +31,15 @@ import_module(spec.name + "." + sys.argv[2]).main(int(sys.argv[3]))
 """
 
 
+class View(TypedDict):
+    """The host's files as a run sees them."""
+
+    access: dict[str, str]
+    """Real paths, each with "read", "write" or "hidden" for all beneath it. The rest is hidden."""
+    links: dict[str, str]
+    """The symbolic links that lead to those paths, with their targets."""
+
+
 class Plan(TypedDict):
     """All that is fixed for the life of a server."""
 
@@ -39,6 +50,7 @@ class Plan(TypedDict):
     scratch: str
     private: str
     env: dict[str, str]
+    view: View
     network: bool
     limits: dict[str, int]
 

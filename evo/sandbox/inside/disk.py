@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import os
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -69,9 +69,9 @@ def _walk(top: Path) -> Iterator[os.stat_result]:
                             pending.append(entry.path)
 
 
-def empty(folder: Path) -> None:
-    """Remove all that `folder` holds but mount points, whatever its modes and its depth."""
-    pending = [path for path in folder.iterdir() if not os.path.ismount(path)]
+def empty(folder: Path, keep: Container[Path] = ()) -> None:
+    """Remove all that `folder` holds but `keep`, whatever its modes and its depth."""
+    pending = [path for path in folder.iterdir() if path not in keep]
     while pending:
         path = pending.pop()
         if not _is_folder(path):

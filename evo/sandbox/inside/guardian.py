@@ -7,9 +7,15 @@ import os
 import select
 import sys
 from pathlib import Path
-from typing import NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
-from . import Plan, command, disk, processes
+from . import Plan, command, disk, landlock, namespaces, processes, seccomp
+from .linux import drop_privileges
+
+if TYPE_CHECKING:
+    from .broker import Broker
+
+_LOOK_FOR_EVO_MS = 250
 
 
 def main(channel: int) -> None:
@@ -18,12 +24,9 @@ def main(channel: int) -> None:
     plan: Plan = json.loads(sys.stdin.buffer.readline())
     try:
         processes.adopt_orphans()
-        if os.fork() == 0:
-            _become_server(plan, channel)
+        broker = _start(plan, channel, evo)
         os.close(channel)
-        # A fork of evo may keep stdin open after evo was killed.
-        while os.getppid() == evo and not select.select([0], [], [], 0.25)[0]:
-            pass
+        _guard(evo, broker)
     finally:
         processes.end_descendants()
         private = Path(plan["private"])
@@ -32,9 +35,39 @@ def main(channel: int) -> None:
         private.rmdir()
 
 
-def _become_server(plan: Plan, channel: int) -> NoReturn:
+def _start(plan: Plan, channel: int, evo: int) -> Broker | None:
+    if plan["kind"] == "landlock":
+        return _start_with_broker(plan, channel, spared=[os.getpid(), evo, os.getpgid(evo)])
+    if plan["kind"] == "namespaces":
+        namespaces.enter(plan["network"])
+    if os.fork() == 0:
+        _become_server(plan, channel, spared=[])
+    return None
+
+
+def _start_with_broker(plan: Plan, channel: int, spared: list[int]) -> Broker:
+    from concurrent.futures import ThreadPoolExecutor
+
+    from .broker import Broker
+
+    def fork_under_filter() -> int:
+        listener = seccomp.refer_sockets(plan["network"], uninterrupted=landlock.version() >= 2)
+        if os.fork() == 0:
+            _become_server(plan, channel, spared)
+        return listener
+
+    drop_privileges()  # The broker makes sockets for runs.
+    # A filter binds only the thread that sets it, and its forks. The broker would wait for itself.
+    with ThreadPoolExecutor(1) as thread:
+        return Broker(thread.submit(fork_under_filter).result(), plan)
+
+
+def _become_server(plan: Plan, channel: int, spared: list[int]) -> NoReturn:
+    """The task's interpreter starts only once it is confined: its venv may hold anything."""
     try:
         os.setsid()
+        if plan["kind"] != "none":
+            _confine(plan, spared)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
         env = {name: value for name, value in plan["env"].items() if name != "PYTHONPATH"}
         os.execve(plan["python"], [plan["python"], *command("server", channel)], env)
@@ -42,3 +75,25 @@ def _become_server(plan: Plan, channel: int) -> NoReturn:
         print(error, flush=True)
     finally:
         os._exit(1)
+
+
+def _confine(plan: Plan, spared: list[int]) -> None:
+    if plan["kind"] == "namespaces":
+        namespaces.furnish(plan)
+        drop_privileges()
+        landlock.confine_sockets()
+    else:
+        landlock.confine(plan["view"]["access"])
+    seccomp.restrict([os.getpid(), *filter(None, spared)])
+
+
+def _guard(evo: int, broker: Broker | None) -> None:
+    events = select.poll()
+    events.register(sys.stdin, select.POLLIN)
+    if broker:
+        events.register(broker.listener, select.POLLIN)
+    while os.getppid() == evo:  # A fork of evo may keep stdin open after evo was killed.
+        for source, event in events.poll(_LOOK_FOR_EVO_MS):
+            if not (broker and source == broker.listener and event & select.POLLIN):
+                return
+            broker.decide()

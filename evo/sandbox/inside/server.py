@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
-from . import REPLY, Plan, Request, disk, limits, processes
+from . import REPLY, TEMPORARY, Plan, Request, disk, limits, processes
 from .linux import SET_DUMPABLE, prctl
 from .warm import Interpreter
 
@@ -36,7 +36,8 @@ class Server:
         self._channel = channel
         self._interpreter: Interpreter | None = None
         self._backstops = limits.backstops(plan["limits"])
-        shared = ["/tmp", "/dev/shm"] if plan["kind"] == "namespaces" else []
+        shared = TEMPORARY if plan["kind"] == "namespaces" else ()
+        self._mount_points = {path for folder in shared for path in Path(folder).iterdir()}
         self._temporary = [Path(folder) for folder in [plan["private"], *shared]]
         self._writable = [Path(plan["root"]), Path(plan["scratch"]), *self._temporary]
         processes.adopt_orphans()
@@ -130,7 +131,7 @@ class Server:
 
     def _clear(self) -> None:
         for folder in self._temporary:
-            disk.empty(folder)
+            disk.empty(folder, keep=self._mount_points)
         for name in ("home", "tmp"):
             Path(self._plan["private"], name).mkdir()
 
