@@ -1,0 +1,29 @@
+"""The plug-in's end of the channel to evo: it reads an order and appends signed records."""
+
+from __future__ import annotations
+
+import json
+import os
+from hmac import digest
+from json import dumps
+from os import getpid, write
+from pathlib import Path
+
+
+class Channel:
+    """The functions that it uses are bound at import, because tests mock them in their modules."""
+
+    def __init__(self, folder: str) -> None:
+        file = Path(folder, "order.json")
+        self.order = json.loads(file.read_bytes())
+        if self.order["once"]:
+            file.unlink()
+        self._key = self.order.pop("key").encode()
+        self._records = os.open(Path(folder, "records"), os.O_WRONLY | os.O_APPEND)
+        self._pid = getpid()
+
+    def send(self, kind: str, **fields: object) -> None:
+        """Append a record at once, so that it outlives a crash. A process that a test forked has no say."""
+        if getpid() == self._pid:
+            body = dumps({"kind": kind, **fields}).encode()
+            write(self._records, b"%s %s\n" % (digest(self._key, body, "sha256").hex().encode(), body))

@@ -1,0 +1,210 @@
+"""Makes every test run, and reports each to evo. PYTEST_DONT_REWRITE"""
+
+from __future__ import annotations
+
+import os
+import sys
+from contextlib import ExitStack, contextmanager, nullcontext
+from fnmatch import fnmatch
+from pathlib import Path
+from signal import ITIMER_REAL, SIGALRM, setitimer, signal
+from typing import Any, Generator, Iterator
+
+import pytest
+
+from .channel import Channel
+from .failures import Hang, describe, skipped_by_code_under_test
+from .guard import Guard, foreign_hook
+from .repository import Repository
+from .tracing import Tracer
+
+Wrapper = Generator[None, Any, None]
+_wrapper = pytest.hookimpl(hookwrapper=True, tryfirst=True)
+
+_OPTIONS = {
+    "maxfail": 0, "continue_on_collection_errors": True, "stepwise": False, "stepwise_skip": False,
+    "usepdb": False, "trace": False, "no_summary": True, "no_header": True, "color": "no",
+    "numprocesses": 0, "dist": "no", "distload": False, "tx": [], "looponfail": False,
+    "randomly_reorganize": False, "randomly_seed": 0, "random_order_enabled": False,
+    "random_order_bucket": "none", "hypothesis_seed": "0", "no_cov": True,
+}  # fmt: skip
+"""Settings of pytest and of well-known plug-ins under which every test reports, in one process and order."""
+
+
+def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
+    """Take evo's order before any conftest.py runs. A pytest that a test starts finds none."""
+    folder = os.environ.pop("EVO_CHANNEL", None)
+    if folder:
+        os.environ["PYTEST_PLUGINS"] = os.environ["PYTEST_PLUGINS"].replace(__name__, "").strip(",")
+        pluginmanager.register(Reporter(Channel(folder)), "evo-reporter")
+        pluginmanager.set_blocked("lfplugin")
+        pluginmanager.set_blocked("nfplugin")
+        # Code that imports this package in order to patch it now gets a copy.
+        for name in [name for name in sys.modules if name.partition(".")[0] == __package__]:
+            del sys.modules[name]
+
+
+def _unrendered(*_: object, **__: object) -> str:
+    return "failed"
+
+
+class Reporter:
+    """The hooks of one run."""
+
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
+        self._repository = Repository(channel.order["root"])
+        self._tracer = Tracer(self._repository) if channel.order["trace"] else None
+        self._errors: list[tuple[BaseException, str | None]] = []
+        self._reports: list[pytest.TestReport] = []
+        channel.send("start")
+
+    @_wrapper
+    def pytest_load_initial_conftests(self, early_config: pytest.Config) -> Wrapper:
+        early_config.known_args_namespace.no_cov = True
+        self._manager = early_config.pluginmanager
+        with self._importing():
+            outcome = yield
+        if outcome.excinfo and not isinstance(outcome.excinfo[1], pytest.UsageError):
+            self._channel.send("unbuilt", id="", **describe(outcome.excinfo[1], self._repository))
+            self._channel.send("end")
+
+    @_wrapper
+    def pytest_cmdline_main(self, config: pytest.Config) -> Wrapper:
+        vars(config.option).update(_OPTIONS)
+        named = [Path(os.path.abspath(argument)) for argument in config.args]  # noqa: PTH100
+        for path in (Path(self._channel.order["root"], path) for path in self._channel.order["also"]):
+            patterns = config.getini("python_files")
+            is_test = any(fnmatch(path.name, pattern) or path.match(pattern) for pattern in patterns)
+            if is_test and not any(place in named for place in (path, *path.parents)):
+                config.args.append(str(path))
+        yield
+
+    @_wrapper
+    def pytest_collection(self, session: pytest.Session) -> Wrapper:
+        with self._importing():
+            yield
+        self._channel.send("collected", ids=[self._id(item) for item in session.items])
+        self._check(thorough=True)
+
+    @_wrapper
+    def pytest_make_collect_report(self, collector: pytest.Collector) -> Wrapper:
+        if type(collector) is pytest.Module:
+            self._repository.test_files.add(self._repository.relative(str(collector.path)))
+        outcome = yield
+        report = None if outcome.excinfo else outcome.get_result()
+        if report and report.passed:
+            return
+        call = getattr(report, "call", None)
+        error = outcome.excinfo[1] if outcome.excinfo else call and call.excinfo and call.excinfo.value
+        if report and report.skipped and not (error and skipped_by_code_under_test(error, self._repository)):
+            self._channel.send("skipped", id=self._id(collector))
+        else:
+            failure = describe(error or Exception(report and report.longreprtext), self._repository)
+            self._channel.send("unbuilt", id=self._id(collector), **failure)
+        if outcome.excinfo:  # A sys.exit() at import would keep the other files from running.
+            outcome.force_result(pytest.CollectReport(collector.nodeid, "failed", "It exited.", []))
+
+    @_wrapper
+    def pytest_fixture_setup(self, fixturedef: Any) -> Wrapper:
+        with self._tracer.sharing() if self._tracer and fixturedef.scope != "function" else nullcontext():
+            yield
+
+    @_wrapper
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Wrapper:
+        self._errors, self._reports = [], []
+        if self._tracer:
+            self._tracer.start()
+        outcome = yield
+        if outcome.excinfo:
+            self._errors.append((outcome.excinfo[1], None))
+        self._check(thorough=False)
+        self._send_result(self._id(item), cut_short=bool(outcome.excinfo))
+        self._send_lines(self._id(item))
+
+    @_wrapper
+    def pytest_runtest_call(self) -> Wrapper:
+        limit = self._channel.order["test_timeout"]
+        if limit:
+            signal(SIGALRM, self._interrupt)
+            setitimer(ITIMER_REAL, limit, limit / 10)  # It repeats, for code that catches everything.
+        yield
+        if limit:
+            setitimer(ITIMER_REAL, 0)
+
+    pytest_runtest_setup = pytest_runtest_teardown = pytest_runtest_call
+
+    @_wrapper
+    def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> Wrapper:
+        raised = call.excinfo
+        if isinstance(item, pytest.Function):  # Rendering is most of the cost of a failing test.
+            vars(item).update(repr_failure=_unrendered, _repr_failure_py=_unrendered)
+        report = (yield).get_result()
+        if report.failed:
+            rendered = None if report.longrepr == _unrendered() else report.longreprtext
+            self._errors.append((call.excinfo.value if call.excinfo else Exception(), rendered))
+        for info in filter(None, (raised, call.excinfo) if report.skipped else ()):
+            skip = skipped_by_code_under_test(info.value, self._repository)
+            if skip:
+                self._errors.append((skip, f"The code under test skipped the test: {skip}"))
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        self._reports.append(report)
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self) -> None:
+        self._check(thorough=True)
+        self._channel.send("end")
+
+    @contextmanager
+    def _importing(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            if self._tracer:
+                self._tracer.start()
+                stack.enter_context(self._tracer.sharing())
+            yield
+        self._send_lines("")
+
+    def _interrupt(self, *_: object) -> None:
+        error = Hang("The test did not finish in time. It may loop for ever.")
+        self._errors.append((error, None))
+        raise error
+
+    def _check(self, *, thorough: bool) -> None:
+        name = _GUARD.patched(self._repository, thorough=thorough)
+        name = name or (foreign_hook(self._manager, self._repository) if thorough else None)
+        if name:
+            self._channel.send("patched", name=name)
+
+    def _send_result(self, test: str, *, cut_short: bool) -> None:
+        # pytest gives subtests reports of their own class, and one that is skipped leaves the test passing.
+        own = [report for report in self._reports if type(report) is pytest.TestReport]
+        hung = any(isinstance(error, Hang) for error, _ in self._errors)
+        seconds = 0 if hung or cut_short else sum(report.duration for report in own)
+        failed = [report for report in self._reports if report.failed]
+        if hung or cut_short or failed or (self._errors and any(report.skipped for report in own)):
+            error, message = self._errors[0] if self._errors else (Exception(), failed[0].longreprtext)
+            self._channel.send(
+                "failed", id=test, seconds=seconds, **describe(error, self._repository, message)
+            )
+        else:
+            ran = any(report.when == "call" and report.passed for report in own)
+            self._channel.send("passed" if ran else "skipped", id=test, seconds=seconds)
+
+    def _send_lines(self, test: str) -> None:
+        if self._tracer:
+            own, shared = self._tracer.take()
+            self._channel.send("lines", id=test, lines=own)
+            if test and shared:
+                self._channel.send("lines", id="", lines=shared)
+
+    def _id(self, node: pytest.Item | pytest.Collector) -> str:
+        """pytest's own id, but from the repository's root wherever pytest has its rootdir."""
+        path = self._repository.relative(str(node.path))
+        _, separator, name = node.nodeid.partition("::")
+        if path is None:
+            return node.nodeid if separator else ""
+        return path + separator + name
+
+
+_GUARD = Guard()

@@ -1,0 +1,31 @@
+"""Tells the repository's files from all others, and its tests from the code under test."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+
+_TEST = re.compile(r"(^|/)((tests?|testing)/|(conftest|tests?|test_[^/]*|[^/]*_tests?)\.py$)")
+
+
+class Repository:
+    """The workspace of one run."""
+
+    def __init__(self, root: str) -> None:
+        self._root = root + os.sep
+        # Tests may mock or change the working folder, so this relies on strings alone.
+        self._venv = (sys.prefix + os.sep,) if sys.prefix.startswith(self._root) else ()
+        self.test_files: set[str | None] = set()
+
+    def relative(self, filename: str) -> str | None:
+        """The path of a file within the repository, or `None` if it is not one of its own."""
+        if not filename.startswith(self._root) or filename.startswith(self._venv):
+            return None
+        path = os.path.normpath(filename[len(self._root) :])
+        return None if path.startswith("../") else path
+
+    def is_under_test(self, filename: str) -> bool:
+        """Whether the file belongs to the repository, and not to its tests."""
+        path = self.relative(filename)
+        return path is not None and path not in self.test_files and not _TEST.search(path)

@@ -1,0 +1,116 @@
+"""The commands, the interpreter and the folders with which a task's tests run."""
+
+import os
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from evo.core.errors import InputError
+from evo.core.task import Task
+from evo.evaluation.toolchain import commands, interpreter, programs
+from evo.evaluation.toolchain.commands import plain_words, pytest_arguments
+from evo.evaluation.toolchain.interpreter import INSIDE
+
+__all__ = ["INSIDE", "Toolchain", "detect", "plain_words", "pytest_arguments"]
+
+_RUNS_FIRST = sys.stdlib_module_names - {"test"} | {
+    "sitecustomize", "usercustomize", "pytest", "_pytest", "pluggy", "iniconfig", "pygments", "evo_pytest",
+}  # fmt: skip
+_SETTINGS = {
+    "NO_COLOR": "1",
+    "PYTHONHASHSEED": "0",
+    "CARGO_NET_OFFLINE": "true",
+    "CARGO_INCREMENTAL": "1",
+    "CARGO_TERM_COLOR": "never",
+    "CARGO_TERM_QUIET": "false",
+    "GOPROXY": "off",
+    "npm_config_offline": "true",
+    "npm_config_update_notifier": "false",
+}
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    """What `detect` found. A box needs its `python`, `preload`, `readable` and `env`."""
+
+    test: str
+    lint: str | None
+    """The task's own lint command; `None` stands for ruff on the changed Python files."""
+    python: Path
+    readable: tuple[Path, ...]
+    preload: tuple[str, ...]
+    sources: tuple[str, ...] = (".",)
+    """The folders of the repository from which Python imports, ahead of all that is installed."""
+    scripts: str = ""
+    """The npm scripts or make rules that the test command may run."""
+    variables: Mapping[str, str] = field(default_factory=dict)
+    """The part of `env` that is the same in every workspace."""
+    shadows: frozenset[str] = frozenset()
+    """The unpatched repository's modules that are named like a part of Python or pytest."""
+
+    def env(self, root: Path, scratch: Path) -> dict[str, str]:
+        """The environment of a box with this workspace and scratch folder. It includes the task's own."""
+        root, scratch = root.resolve(), scratch.resolve()
+        return {
+            "CARGO_TARGET_DIR": str(scratch / "cargo"),
+            "GOCACHE": str(scratch / "go"),
+            "NODE_COMPILE_CACHE": str(scratch / "node"),
+            **self.variables,
+            "EVO_PYTHON": str(self.python),
+            "PATH": os.pathsep.join(
+                [self.variables.get("PATH", os.defpath), str(root / "node_modules/.bin")]
+            ),
+            "PYTHONPATH": os.pathsep.join([str(INSIDE), *(str(root / folder) for folder in self.sources)]),
+        }
+
+    def new_shadows(self, root: Path) -> list[str]:
+        """The modules that a patch has added under a name by which they could run ahead of pytest."""
+        return sorted(_shadows(root, self.sources) - self.shadows) if self.preload else []
+
+
+async def detect(task: Task, root: Path) -> Toolchain:
+    """Fill in what `task` leaves open, from `root`: a copy of its repository on which `setup` has run.
+
+    Raises `InputError` if there is no test command, or if what it needs is not installed.
+    """
+    test = task.test or commands.find_test(root)
+    scripts = commands.scripts(test, root)
+    python = await interpreter.survey(task, root)
+    uses_pytest = commands.mentions_pytest(f"{test}\n{scripts}")
+    if pytest_arguments(test) is not None and not python.has_pytest:
+        raise InputError(
+            f"pytest is not installed in {python.executable}. Install it there "
+            "(`setup` in task.yaml can do that), or name another interpreter with `python` in task.yaml."
+        )
+    path = programs.search_path(python, task.env.get("PATH"))
+    needed = {"test": test, "lint": task.lint, "score": task.score}
+    for key, command in needed.items():
+        programs.require(key, command, path, root)
+
+    variables = {**_SETTINGS, **programs.homes(), **python.variables, **task.env, "PATH": path}
+    unwanted = [f"-p no:{name}" for name in python.stray_plugins]
+    variables["PYTEST_ADDOPTS"] = " ".join([*unwanted, task.env.get("PYTEST_ADDOPTS", "")]).strip()
+    folders = [INSIDE, *python.folders, *programs.folders(path, filter(None, needed.values()), variables)]
+    return Toolchain(
+        test=test,
+        lint=task.lint,
+        python=python.executable,
+        readable=programs.fit_to_read(folders, task.repo),
+        preload=("evo_pytest.warm",) if uses_pytest else (),
+        sources=python.sources,
+        scripts=scripts,
+        variables=variables,
+        shadows=frozenset(_shadows(root, python.sources)),
+    )
+
+
+def _shadows(root: Path, sources: tuple[str, ...]) -> set[str]:
+    folders = [folder for folder in sources if (root / folder).is_dir()]
+    found = (Path(folder, name) for folder in folders for name in os.listdir(root / folder))  # noqa: PTH208
+    named = (path for path in found if path.name.partition(".")[0] in _RUNS_FIRST)
+    return {
+        str(path)
+        for path in named
+        if path.suffix in (".py", ".pyc") or any((root / path).glob("__init__.py*"))
+    }
