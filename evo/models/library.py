@@ -1,0 +1,84 @@
+"""litellm, loaded on first use and confined to translating one call."""
+
+import functools
+import logging
+import os
+import threading
+from datetime import datetime
+from types import ModuleType
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    import httpx
+
+_SWITCHES = {
+    "LITELLM_MODE": "PRODUCTION",  # Its default mode reads `.env`.
+    # Each of these tables is otherwise downloaded.
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    "LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS": "True",
+    "LITELLM_LOCAL_AUTOROUTER_PRESETS": "True",
+    "LITELLM_LOCAL_BLOG_POSTS": "True",
+    "LITELLM_LOCAL_POLICY_TEMPLATES": "True",
+    # OpenAI's route then takes our HTTP client like the others, with no SDK and its retries in between.
+    "EXPERIMENTAL_OPENAI_BASE_LLM_HTTP_HANDLER": "True",
+}
+_loading = threading.Lock()
+
+
+def load() -> ModuleType:
+    """The litellm module. The first call takes seconds, so keep it off the event loop."""
+    with _loading:
+        return _import()
+
+
+@functools.cache
+def _import() -> ModuleType:
+    os.environ.update(_SWITCHES)
+    import litellm
+
+    litellm.disable_hf_tokenizer_download = True
+    litellm.suppress_debug_info = True
+    logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
+    return litellm
+
+
+async def call(client: "httpx.AsyncClient", **arguments: Any) -> Any:
+    """What `litellm.acompletion(**arguments)` returns, with one request made through `client`.
+
+    `acompletion` itself adds retries, a logging task that outlives the event loop, and a hop to a
+    thread that strands a coroutine when the call is cancelled. This is the part that it wraps.
+    """
+    litellm = load()
+    log = litellm.Logging(
+        model=arguments["model"],
+        messages=arguments["messages"],
+        stream=False,
+        call_type="acompletion",
+        start_time=datetime.now(),
+        litellm_call_id="evo",
+        function_id="evo",
+    )
+    return await litellm.completion(
+        **arguments,
+        acompletion=True,
+        litellm_logging_obj=log,
+        client=_adapted(client, arguments),
+        max_retries=0,
+        drop_params=False,
+    )
+
+
+def _adapted(client: Any, arguments: dict[str, Any]) -> object:
+    """`client` in the form that the route takes. Azure's insists on the SDK."""
+    from litellm.llms.custom_httpx.http_handler import AsyncHTTPHandler
+    from openai import AsyncAzureOpenAI
+
+    if not arguments["model"].startswith("azure/"):
+        return AsyncHTTPHandler(client=client)
+    return AsyncAzureOpenAI(
+        azure_endpoint=arguments["api_base"],
+        api_key=arguments["api_key"],
+        api_version=os.environ.get("AZURE_API_VERSION", load().AZURE_DEFAULT_API_VERSION),
+        http_client=client,
+        max_retries=0,
+    )
