@@ -1,0 +1,146 @@
+"""A wrong variable, attribute, function or keyword."""
+
+import ast
+import builtins
+import sys
+from collections import Counter
+
+from evo.mutations.site import Edits, Site, template
+from evo.mutations.source import Function, first_line, is_docstring
+from evo.mutations.text import Edit
+from evo.mutations.words import likeness, siblings
+
+NARROW = 4
+"""How many of the best-fitting names the fast tier tries in one place."""
+_BUILTINS = [name for name in dir(builtins) if name[0] != "_"]
+_METHODS = sorted({name for kind in (str, list, dict, set) for name in dir(kind) if name[0] != "_"})
+
+
+def _variables(node: ast.Name, site: Site) -> list[Edit]:
+    if site.scope.is_called(node) or (node.id not in site.scope.locals and site.is_global(node.id)):
+        return []
+    # A new variable's name, and `self`, are seldom what is wrong.
+    names = site.variables(node, site.kind(node))
+    doubt = (
+        0.05
+        if node.id in ("self", "cls") or (isinstance(node.ctx, ast.Store) and node.id not in names)
+        else 1
+    )
+    fits = {name: fit * (0.25 + likeness(node.id, name)) for name, fit in names.items() if name != node.id}
+    total = max(sum(fits.values()), 0.5)
+    return [
+        site.replace(node, name, doubt * fits[name] / total) for name in sorted(fits, key=lambda n: -fits[n])
+    ]
+
+
+@template(0.25, cures=("NameError", "UnboundLocalError"))
+def variable(node: ast.Name, site: Site) -> Edits:
+    """A variable to one of those in scope that are most like it."""
+    yield from _variables(node, site)[:NARROW]
+
+
+@template(0.25, wide=True)
+def any_variable(node: ast.Name, site: Site) -> Edits:
+    """A variable to any other in scope."""
+    yield from _variables(node, site)[NARROW:]
+
+
+@template(0.15, cures=("NameError",))
+def global_name(node: ast.Name, site: Site) -> Edits:
+    """A function, class or constant of the module to one with a similar name."""
+    if node.id not in site.scope.locals:
+        defined = site.source.globals
+        for name in [*defined, *(() if site.is_global(node.id) else _BUILTINS)]:
+            if name != node.id and (fit := likeness(node.id, name)) > 0.35:
+                yield site.replace(
+                    node, name, fit**2 * (1 if type(defined.get(name)) is type(defined.get(node.id)) else 0.3)
+                )
+
+
+@template(0.02, wide=True)
+def any_global(node: ast.Name, site: Site) -> Edits:
+    """A name to any that the module defines in the same way, and a variable to any of its constants."""
+    defined = site.source.globals
+    like = Function if site.scope.is_called(node) else ast.Assign
+    for name, statement in defined.items():
+        if type(statement) is type(defined.get(node.id)) or isinstance(statement, like):
+            yield site.replace(node, name, 0.1 + site.scope.reads[name] / 10)
+
+
+def _renamed(node: ast.Name | ast.Attribute, name: str, fit: float, site: Site) -> Edit:
+    end = site.source.span(node)[1]
+    return Edit(end - len(node.id if isinstance(node, ast.Name) else node.attr), end, name, fit)
+
+
+@template(0.35, cures=("AttributeError",))
+def sibling(node: ast.Name | ast.Attribute, site: Site) -> Edits:
+    """`min` to `max`, `any` to `all`, `.append` to `.extend`."""
+    if isinstance(node, ast.Attribute):
+        fit = 0.6 if site.scope.is_called(node) and site.source.code(node.value) != "self" else 0.05
+        yield from (_renamed(node, name, fit, site) for name in siblings(node.attr))
+    elif node.id not in site.scope.locals:
+        fit = 0.05 if node.id in ("len", "isinstance") or node.id.endswith("Error") else 0.7
+        yield from (_renamed(node, name, fit, site) for name in siblings(node.id) if site.is_global(name))
+
+
+def _attributes(node: ast.Attribute, site: Site) -> list[Edit]:
+    owner = site.source.code(node.value).rpartition(".")[2]
+    known = (site.scope.members if owner in ("self", "cls") else None) or site.source.attributes.get(
+        owner, Counter()
+    )
+    names = dict.fromkeys(known, 1.0)
+    if node.attr in site.clues.missing:
+        others = [
+            *_METHODS,
+            *site.source.functions,
+            *(name for used in site.source.attributes.values() for name in used),
+        ]
+        names = {name: 1.0 for name in others if likeness(name, node.attr) > 0.5} | names
+    nearby = {n.attr for n in site.scope.nodes if isinstance(n, ast.Attribute)}
+    fits = {
+        name: (0.05 + likeness(node.attr, name) ** 2)
+        * (2 if name in nearby else 1)
+        * (1 if bool(site.source.phrases[".", name, "("]) == site.scope.is_called(node) else 0.1)
+        for name in names
+        if name != node.attr
+    }
+    total = max(sum(fits.values()), 0.3)
+    return [_renamed(node, name, fits[name] / total, site) for name in sorted(fits, key=lambda n: -fits[n])]
+
+
+@template(0.25, cures=("AttributeError",))
+def attribute(node: ast.Attribute, site: Site) -> Edits:
+    """An attribute or method to one of the same object's that are most like it."""
+    yield from _attributes(node, site)[:NARROW]
+
+
+@template(0.25, wide=True)
+def any_attribute(node: ast.Attribute, site: Site) -> Edits:
+    """An attribute or method to any other of the same object's."""
+    yield from _attributes(node, site)[NARROW:]
+
+
+@template(0.2, cures=("NameError",))
+def qualify(node: ast.Name | ast.Attribute, site: Site) -> Edits:
+    """`size` to `self.size`, and back."""
+    match node:
+        case ast.Name(id=name) if name in site.scope.members or f"_{name}" in site.scope.members:
+            member = name if name in site.scope.members else f"_{name}"
+            yield site.replace(
+                node, f"self.{member}", 0.1 if name in site.scope.locals or site.is_global(name) else 5
+            )
+        case ast.Attribute(value=ast.Name(id="self"), attr=name) if name.lstrip("_") in site.variables(
+            node, None
+        ):
+            yield site.replace(node, name.lstrip("_"), 0.1)
+
+
+@template(2.0)
+def missing_import(node: ast.Name, site: Site) -> Edits:
+    """Import a module of the standard library whose name was not found."""
+    if node.id in site.clues.missing and node.id in sys.stdlib_module_names:
+        body = site.source.tree.body
+        first = next(s for s in body if not is_docstring(s) and getattr(s, "module", "") != "__future__")
+        start = site.source.starts[first_line(first) - 1]
+        start += site.source.text.startswith("\ufeff", start)
+        yield Edit(start, start, f"import {node.id}\n")

@@ -1,0 +1,142 @@
+"""A wrong operator, and operands in the wrong order."""
+
+import ast
+from itertools import combinations, pairwise
+
+from evo.mutations.site import Edits, Site, grouped, template
+from evo.mutations.text import Edit
+
+COMPARISONS: dict[type, dict[str, float]] = {
+    ast.Lt: {"<=": 0.5, ">": 0.2, ">=": 0.12, "!=": 0.04, "==": 0.04},
+    ast.LtE: {"<": 0.5, ">=": 0.2, ">": 0.12, "==": 0.06, "!=": 0.02},
+    ast.Gt: {">=": 0.5, "<": 0.2, "<=": 0.12, "!=": 0.04, "==": 0.04},
+    ast.GtE: {">": 0.5, "<=": 0.2, "<": 0.12, "==": 0.06, "!=": 0.02},
+    ast.Eq: {"!=": 0.35, "<=": 0.12, ">=": 0.12, "<": 0.04, ">": 0.04, "in": 0.02, "is": 0.01},
+    ast.NotEq: {"==": 0.35, "<": 0.08, ">": 0.08, "<=": 0.03, ">=": 0.03, "not in": 0.02, "is not": 0.01},
+    ast.Is: {"is not": 0.3, "==": 0.03},
+    ast.IsNot: {"is": 0.3, "!=": 0.03},
+    ast.In: {"not in": 0.3, "==": 0.02},
+    ast.NotIn: {"in": 0.3, "!=": 0.02},
+}
+ARITHMETIC: dict[type, dict[str, float]] = {
+    ast.Add: {"-": 0.6, "*": 0.15, "/": 0.03, "|": 0.02},
+    ast.Sub: {"+": 0.6, "*": 0.06, "/": 0.06, "%": 0.02},
+    ast.Mult: {"/": 0.3, "+": 0.3, "**": 0.1, "//": 0.1, "-": 0.06},
+    ast.Div: {"//": 0.4, "*": 0.35, "%": 0.08, "-": 0.06},
+    ast.FloorDiv: {"/": 0.45, "%": 0.25, "*": 0.15},
+    ast.Mod: {"//": 0.4, "/": 0.15, "*": 0.05},
+    ast.Pow: {"*": 0.5},
+    ast.LShift: {">>": 0.6},
+    ast.RShift: {"<<": 0.6},
+    ast.BitAnd: {"|": 0.5, "^": 0.25, "-": 0.05},
+    ast.BitOr: {"&": 0.5, "^": 0.25, "-": 0.05},
+    ast.BitXor: {"&": 0.35, "|": 0.35, "**": 0.2},
+}
+
+
+@template(1.0, cures=("off by one", "truth", "IndexError", "not raised"))
+def comparison(node: ast.Compare, site: Site) -> Edits:
+    """`a < b` to `a <= b`."""
+    for operator, (left, right) in zip(node.ops, pairwise([node.left, *node.comparators]), strict=True):
+        ordered = site.suits(right, "number")
+        for sign, fit in COMPARISONS[type(operator)].items():
+            new_order = sign[0] in "<>" and isinstance(operator, ast.Eq | ast.NotEq)
+            yield site.between(left, right, sign, fit * ordered if new_order else fit)
+
+
+@template(0.7, cures=("sign", "rounding"))
+def arithmetic(node: ast.BinOp | ast.AugAssign, site: Site) -> Edits:
+    """`a + b` to `a - b`, and `a += b` to `a -= b`."""
+    left, right, suffix = (
+        (node.left, node.right, "") if isinstance(node, ast.BinOp) else (node.target, node.value, "=")
+    )
+    sequences = {site.kind(left), site.kind(right)} & {"text", "collection"}
+    numeric = 0.05 if sequences and isinstance(node.op, ast.Add | ast.Mod | ast.Mult) else 1
+    for sign, fit in ARITHMETIC.get(type(node.op), {}).items():
+        yield site.between(left, right, sign + suffix, fit * numeric)
+
+
+@template(0.2)
+def accumulation(node: ast.Assign | ast.AugAssign, site: Site) -> Edits:
+    """`a = b` to `a += b`, and back."""
+    if isinstance(node, ast.AugAssign):
+        yield site.between(node.target, node.value, "=", 0.4)
+    elif not isinstance(target := node.targets[-1], ast.Tuple):
+        if isinstance(target, ast.Name) and target.id not in site.variables(node, None):
+            return
+        looped = any(isinstance(above, ast.For | ast.While) for above in site.scope.ancestors(node))
+        for sign, fit in {"+=": 0.8, "-=": 0.1, "*=": 0.05, "|=": 0.05}.items():
+            yield site.between(target, node.value, sign, fit * (1 if looped else 0.3))
+
+
+@template(0.5, cures=("truth",))
+def connective(node: ast.BoolOp, site: Site) -> Edits:
+    """`a and b` to `a or b`."""
+    word = "or" if isinstance(node.op, ast.And) else "and"
+    signs = [site.between(left, right, word) for left, right in pairwise(node.values)]
+    text = site.source.text
+    kept = [text[one.end : other.start] for one, other in pairwise(signs)]
+    yield Edit(signs[0].start, signs[-1].end, word.join(["", *kept, ""]))
+    yield from signs if kept else ()
+
+
+@template(0.2, cures=("sign",))
+def sign(node: ast.expr, site: Site) -> Edits:
+    """`-a` to `a`, and back."""
+    if isinstance(node, ast.UnaryOp) and not isinstance(node.op, ast.Not):
+        yield site.replace(node, site.code(node.operand), 0.5)
+    elif (
+        site.is_value(node) and site.kind(node) == "number" and not isinstance(site.parent(node), ast.UnaryOp)
+    ):
+        yield site.replace(node, f"-{site.code(node)}", 0.06)
+
+
+@template(0.15, cures=("sign",))
+def swap_operands(node: ast.BinOp | ast.Compare | ast.BoolOp | ast.Subscript, site: Site) -> Edits:
+    """`a - b` to `b - a`, and `grid[i][j]` to `grid[j][i]`."""
+    match node:
+        case ast.BinOp(op=ast.Sub() | ast.Div() | ast.FloorDiv() | ast.Mod() | ast.Pow() | ast.MatMult()):
+            literal = isinstance(node.left, ast.Constant) or isinstance(node.right, ast.Constant)
+            yield site.swap(node.left, node.right, 0.1 if literal else 1)
+        case ast.BinOp(op=ast.Add() | ast.LShift() | ast.RShift() | ast.BitOr()):
+            yield site.swap(node.left, node.right, 0.02 if site.kind(node) == "number" else 0.5)
+        case ast.Compare(ops=[ast.In() | ast.NotIn()]):
+            yield site.swap(node.left, node.comparators[0], 0.1)
+        case ast.BoolOp():
+            yield from (site.swap(left, right, 0.15) for left, right in pairwise(node.values))
+        case ast.Subscript(value=ast.Subscript() as row):
+            yield site.swap(row.slice, node.slice)
+
+
+@template(0.15)
+def swap_items(node: ast.Tuple | ast.List | ast.IfExp | ast.DictComp | ast.Slice, site: Site) -> Edits:
+    """`a, b` to `b, a`, and the two results of `a if c else b`."""
+    match node:
+        case ast.Tuple(elts=items) | ast.List(elts=items):
+            yield from (
+                site.swap(a, b, 0.6)
+                for a, b in (combinations(items, 2) if len(items) < 5 else pairwise(items))
+            )
+        case ast.IfExp(body=first, orelse=second) | ast.DictComp(key=first, value=second):
+            yield site.swap(first, second)
+        case ast.Slice(lower=ast.expr() as first, upper=ast.expr() as second):
+            yield site.swap(first, second, 0.3)
+
+
+@template(0.1)
+def regroup(node: ast.BinOp, site: Site) -> Edits:
+    """`a + b / c` to `(a + b) / c`, and back."""
+
+    def joined(left: str, operation: ast.BinOp, right: str) -> str:
+        gap = site.between(operation.left, operation.right, "")
+        return grouped(f"{left} {site.source.text[gap.start : gap.end]} {right}")
+
+    left, right = site.code(node.left), site.code(node.right)
+    if isinstance(inner := node.right, ast.BinOp) and {type(node.op), type(inner.op)} != {ast.Add}:
+        yield site.replace(
+            node, joined(joined(left, node, site.code(inner.left)), inner, site.code(inner.right))
+        )
+    if isinstance(inner := node.left, ast.BinOp) and {type(node.op), type(inner.op)} != {ast.Add}:
+        yield site.replace(
+            node, joined(site.code(inner.left), inner, joined(site.code(inner.right), node, right))
+        )
