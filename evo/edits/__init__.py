@@ -1,0 +1,30 @@
+"""From a model's reply to changed files, and arithmetic on the patches that result. No I/O.
+
+The reply formats are described in docs/edits.md.
+"""
+
+from evo.edits.algebra import Hunk, diff, from_hunks, hunks, merge, size
+from evo.edits.apply import apply_reply, format_edit
+from evo.edits.equivalence import fingerprint
+from evo.edits.lines import split_lines
+from evo.edits.outline import Function, functions
+from evo.edits.rewrite import apply_functions
+from evo.edits.syntax import parse_python, syntax_error
+
+__all__ = [
+    "Function",
+    "Hunk",
+    "apply_functions",
+    "apply_reply",
+    "diff",
+    "fingerprint",
+    "format_edit",
+    "from_hunks",
+    "functions",
+    "hunks",
+    "merge",
+    "parse_python",
+    "size",
+    "split_lines",
+    "syntax_error",
+]
