@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import islice
+from itertools import islice, pairwise
 
 from evo.core.candidate import Candidate, Changes, Files, printable
 from evo.core.errors import RefusedEditError
@@ -81,11 +81,12 @@ class _Draft:
         return match
 
     def _add(self, splices: Sequence[Splice]) -> bool:
+        """Make `splices`, unless one clashes with an earlier one. One that was made already counts once."""
         known = set(self.splices)
-        fresh = [splice for splice in splices if splice not in known]
-        if any(splice.clashes(earlier) for splice in fresh for earlier in self.splices):
+        together = [*self.splices, *(splice for splice in splices if splice not in known)]
+        if known and any(one.clashes(other) for one, other in pairwise(sorted(together))):
             return False
-        self.splices += fresh
+        self.splices = together
         self.text = self.page.edited(self.splices)
         return True
 

@@ -83,7 +83,9 @@ def _statement(
 ) -> tuple[ast.stmt | None, Sequence[str]]:
     """The statement that starts on a row, and its lines."""
     code = lines[start : _end(lines, start, budget)]
-    if tree := code and parse_python("\n".join(["if 1:" if indent_of(code[0]) else "pass", *code, ""])):
+    source = "\n".join(["if 1:" if indent_of(lines[start]) else "pass", *code, ""])
+    # Python ends a line at a lone carriage return too, so its line numbers would not be ours.
+    if code and "\r" not in source and (tree := parse_python(source)):
         outer = tree.body[-1]
         node = ast.increment_lineno(outer.body[0] if isinstance(outer, ast.If) else outer, -1)
         return node, code[: node.end_lineno]

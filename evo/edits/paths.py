@@ -26,15 +26,15 @@ _NAME_IT = "Write the file's path, relative to the repository, alone on the line
 
 def named(lead: Sequence[str], files: Files, shown: Sequence[str]) -> list[str]:
     """The files that a path on a line of its own can mean; none if there is no such line."""
-    for line in _readable(lead):
+    for distance, line in enumerate(_readable(lead)):
         name = _undressed(line)
-        if exact := [path for path in (line, line.strip("`"), *_spellings(name)) if path in files]:
-            return exact[:1]
+        if exact := _existing(line, files):
+            return [exact]
         if _PATH.fullmatch(name) and not re.search("[(=]|://", name):
             _check(name)
             if found := _ending_in(name, shown, files) or _ending_in(name, files, files):
                 return found
-            if not _PLACEHOLDER.fullmatch(name):
+            if not distance and not _PLACEHOLDER.fullmatch(name):
                 nearest = get_close_matches(name, shown, n=1) or _ending_in(name.split("/")[-1], files, files)
                 offer = f" Did you mean {nearest[0]}?" if nearest else ""
                 raise RefusedEditError(f"There is no file {name}.{offer} To create one, leave SEARCH empty.")
@@ -56,10 +56,10 @@ def mentioned(lead: Sequence[str], files: Files, shown: Sequence[str]) -> list[s
 
 def new_path(lead: Sequence[str], files: Files) -> str:
     """The path of the file that a block with an empty SEARCH makes, or fills if it is there already."""
-    line = next((line for line in _readable(lead) if _undressed(line)), "")
+    line = next(iter(_readable(lead)), "")
     name = _undressed(line)
-    if exact := [path for path in (line, line.strip("`"), *_spellings(name)) if path in files]:
-        return exact[0]
+    if exact := _existing(line, files):
+        return exact
     if " " in name and line != f"`{name}`":
         quoted = [word for word in re.findall("`([^`]+)`", line) if _PATH.fullmatch(word)]
         name = _normal(quoted[0]) if len(quoted) == 1 else ""
@@ -71,7 +71,7 @@ def new_path(lead: Sequence[str], files: Files) -> str:
         raise RefusedEditError(f"No file can be made at {name}. {_NAME_IT}")
     if name.startswith(("a/", "b/")) and not any(path.startswith(name[:2]) for path in files):
         name = name[2:]
-    return _vacant(name, files, spelt_out=f"./{name}" in line)
+    return name if name in files else _vacant(name, files, spelt_out=f"./{name}" in line)
 
 
 def _vacant(name: str, files: Files, *, spelt_out: bool) -> str:
@@ -94,7 +94,13 @@ def nested(one: str, other: str) -> bool:
 
 
 def _readable(lead: Sequence[str]) -> list[str]:
-    return [line for line in lead[:_LINES_READ] if len(line) <= _LONGEST_LINE]
+    return [line for line in lead[:_LINES_READ] if len(line) <= _LONGEST_LINE and _undressed(line)]
+
+
+def _existing(line: str, files: Files) -> str | None:
+    return next(
+        (path for path in (line, line.strip("`"), *_spellings(_undressed(line))) if path in files), None
+    )
 
 
 def _undressed(line: str) -> str:

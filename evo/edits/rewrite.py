@@ -18,7 +18,7 @@ from evo.edits.syntax import PYTHON, parse_python, syntax_error
 
 _SCAFFOLDING = ("__init__", "constructor", "new", "main")
 """What a model makes up so that its example runs. These are replaced only when they were asked for."""
-_VERSIONS = 8
+_VERSIONS, _MAX_LINES = 8, 10_000
 _UNCHANGED = "The code is the same as before. Change what it does."
 
 
@@ -30,6 +30,10 @@ def apply_functions(reply: str, files: Files, *, path: str, line: int) -> Change
     model, if the reply holds no such code or changes nothing.
     """
     lines, page = answer(reply), Page(files.get(path, ""))
+    if len(lines) > _MAX_LINES:
+        raise RefusedEditError(
+            f"The reply has over {_MAX_LINES:,} lines. Write only the code that was asked for."
+        )
     holders = [each for each in functions(path, page.text) if each.start <= line <= each.end]
     text = _Rewrite(path, page, holders).text(lines) if holders else _whole_file(path, page, lines)
     if (error := syntax_error(path, text)) and not syntax_error(path, page.text):

@@ -59,7 +59,7 @@ def test_the_ways_that_models_bend_the_format_are_understood(reply):
         (block() + block(replace="        pass\n"), "earlier block"),
         (block() + block(RIGHT, WRONG), "changes nothing"),
         (block("amount = 0\n    for item in items:\namount -= item\n", "pass\n"), "indentation"),
-        (block() * 501, "500 blocks"),
+        (block() * 201, "200 blocks"),
         ("x" * 2_000_001, "2,000,000"),
     ],
     ids=lambda value: value[:20],

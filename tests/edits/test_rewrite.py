@@ -75,6 +75,8 @@ def test_only_the_function_is_taken_from_a_reply(reply):
         (fence(BAD), "same as before"),
         (fence(BAD.replace("-sum", "- sum") + "    # Mended.\n"), "same as before"),
         ("Remove the minus.", "`total`"),
+        ("\r" + GOOD, "`total`"),
+        pytest.param(GOOD + "\n" * 10_000, "10,000 lines", id="too long"),
         (fence(GOOD.replace("total", "other")), "`total`"),
         (fence("def total(self):\n    ...\n"), "`total`"),
         (fence("def total(self):\n    return sum(\n"), "`total`"),
