@@ -5,6 +5,9 @@ import sys
 import tempfile
 from pathlib import Path
 
+import pytest
+
+from evo.core.errors import MachineryError
 from tests.sandbox.boxes import confining_kinds, run, run_code, succeeds
 
 pytestmark = confining_kinds
@@ -44,6 +47,16 @@ def test_the_more_specific_path_wins(make_box, write, tmp_path):
         hidden=(tmp_path / "tools/repo", tmp_path / "tools/.env", tmp_path / "tools/absent"),
     )
     assert [path for path in seen + unseen if succeeds(box, READ, path)] == seen
+
+
+def test_a_hidden_path_in_the_workspace_is_hidden_or_refused(make_box, write):
+    secret = write("root/.env")
+    box = make_box(hidden=(secret,))
+    if box.kind == "landlock":
+        with pytest.raises(MachineryError, match="Move it elsewhere"):
+            run(box, "true")
+    else:
+        assert not succeeds(box, READ, secret)
 
 
 def test_the_home_is_hidden_but_for_its_toolchains(make_box, write, monkeypatch, tmp_path):

@@ -51,11 +51,13 @@ def _start_with_broker(plan: Plan, channel: int, spared: list[int]) -> Broker:
     from .broker import Broker
 
     def fork_under_filter() -> int:
-        listener = seccomp.refer_sockets(plan["network"], uninterrupted=landlock.version() >= 2)
+        listener = seccomp.refer_sockets(plan["network"])
         if os.fork() == 0:
             _become_server(plan, channel, spared)
         return listener
 
+    if landlock.version() < 2:  # The first version refuses every move between folders.
+        raise NotImplementedError("This kind needs Landlock, and Linux 5.19 or newer.")
     drop_privileges()  # The broker makes sockets for runs.
     # A filter binds only the thread that sets it, and its forks. The broker would wait for itself.
     with ThreadPoolExecutor(1) as thread:

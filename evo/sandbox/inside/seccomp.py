@@ -69,11 +69,8 @@ def restrict(spared: Sequence[int]) -> None:
     _install(rules, 0)
 
 
-def refer_sockets(network: bool, *, uninterrupted: bool) -> int:
-    """Make the calls that name an address wait for a broker. Returns the descriptor that it listens on.
-
-    With `uninterrupted`, which needs Linux 5.19, a signal does not fail a call that the broker has taken up.
-    """
+def refer_sockets(network: bool) -> int:
+    """Make the calls that name an address wait for a broker. Returns the descriptor that it listens on."""
     rules = [
         Rule("connect", _ASK),
         Rule("sendmsg", _ASK),
@@ -81,7 +78,7 @@ def refer_sockets(network: bool, *, uninterrupted: bool) -> int:
     ]
     if not network:  # The resolver of the C library has no way round sendmmsg.
         rules += [Rule("socket", _ASK, 0, [socket.AF_INET, socket.AF_INET6]), Rule("sendmmsg", _ABSENT)]
-    return _install(rules, _NEW_LISTENER | (_UNINTERRUPTED if uninterrupted else 0))
+    return _install(rules, _NEW_LISTENER | _UNINTERRUPTED)
 
 
 def _install(rules: Iterable[Rule], flags: int) -> int:
