@@ -24,7 +24,7 @@ _LAYOUTS = [
     re.compile(pattern, re.MULTILINE)
     for pattern in (
         # ruff and clippy
-        r"^(?P<message>\S.*)\n +--> (?P<path>.+?):(?P<line>\d+):\d+$",
+        r"^(?!note:|help:)(?P<message>\S.*)\n +--> (?P<path>.+?):(?P<line>\d+):\d+$",
         # tsc
         r"^(?P<path>[^\s(][^(\n]*)\((?P<line>\d+),\d+\): (?P<message>.+)$",
         # flake8, mypy, pylint, go vet, gcc and most others

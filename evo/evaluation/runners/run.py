@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from evo.core.report import COMMAND, Failure, Report
 from evo.evaluation.runners import cargo, junit, node, records
-from evo.evaluation.runners.channel import open_channel
+from evo.evaluation.runners.channel import Channel, open_channel
 from evo.evaluation.runners.scrub import MAX_MESSAGE, Scrubber
 from evo.evaluation.runners.tally import Tally
 from evo.evaluation.toolchain import Toolchain, plain_words, pytest_arguments
@@ -34,23 +34,18 @@ async def run_tests(
     """
     scrubber, tally = Scrubber(box.profile), Tally()
     if shadows := toolchain.new_shadows(scrubber.root):
-        message = (
-            f"{shadows[0]} would be imported in place of a part of Python or pytest. Give it another name."
-        )
+        message = f"{shadows[0]} would be imported in place of a part of Python or pytest. Rename it."
         return Report(failed={COMMAND: Failure(message)})
 
     arguments = pytest_arguments(toolchain.test)
-    order = {"once": arguments is not None, "test_timeout": test_timeout, "trace": trace, "also": list(also)}
+    plain = arguments is not None
+    before = {} if plain else junit.stamps(scrubber.root)
+    order = {"once": plain, "test_timeout": test_timeout, "trace": trace, "also": list(also)}
     with open_channel(box.profile.scratch, root=str(scrubber.root), **order) as channel:
         plugins = filter(None, (box.profile.env.get("PYTEST_PLUGINS"), "evo_pytest.plugin"))
         env = {"EVO_CHANNEL": str(channel.folder), "PYTEST_PLUGINS": ",".join(plugins)}
         if arguments is None:
-            env |= node.environment(f"{toolchain.test}\n{toolchain.scripts}", box.profile.env)
-            before = junit.stamps(scrubber.root)
-            finished = await _run_shell(box, _command(toolchain.test, also), timeout, env)
-            reported = (record.get("id", "") for record in channel.records())
-            if "NODE_OPTIONS" in env and (rest := node.command_for_missed(also, reported)):
-                finished = await _run_rest(box, rest, finished, timeout, env)
+            finished = await _run_command(box, toolchain, channel, also, timeout, env)
         elif cold:
             argv = [str(toolchain.python), "-m", "pytest", *arguments]
             finished = await box.run(argv, timeout=timeout, env=env)
@@ -59,34 +54,34 @@ async def run_tests(
         ending = _ending(finished, scrubber)
         records.read(channel.records(), tally, scrubber, ending)
 
-    if arguments is None:
+    if not plain:
         _read_output(finished, before, tally, scrubber)
-    elif not tally:
-        tally.add("failed", COMMAND, ending)
-    if finished.status != 0 and not (tally.failed or tally.unbuilt):
-        tally.add("failed", COMMAND, ending)
-    if not tally:
-        tally.add("passed", COMMAND)
+    if not (tally.failed or tally.unbuilt):
+        if finished.status != 0 or (plain and not tally):
+            tally.add("failed", COMMAND, ending)
+        elif not tally:
+            tally.add("passed", COMMAND)
     return tally.report(timed_out=finished.exceeded == "time")
 
 
-def _command(test: str, also: Sequence[str]) -> str:
-    words = plain_words(test)
-    return shlex.join(cargo.arguments(words, also)) if words[:2] == ["cargo", "test"] else test
-
-
-async def _run_shell(box: Box, command: str, timeout: float, env: Mapping[str, str]) -> Finished:
-    # cargo names each test program on stderr and its tests on stdout, so the order between them matters.
-    return await box.run(["sh", "-c", f"exec 2>&1\n{command}"], timeout=timeout, env=env)
-
-
-async def _run_rest(
-    box: Box, command: str, first: Finished, timeout: float, env: Mapping[str, str]
+async def _run_command(
+    box: Box, toolchain: Toolchain, channel: Channel, also: Sequence[str], timeout: float, env: dict[str, str]
 ) -> Finished:
-    """Run `command` in the time that `first` has left, and return the worse ending."""
-    if first.exceeded:
+    """Run a command that is not plain pytest, and then those of node's hidden tests that it left out."""
+    words = plain_words(toolchain.test)
+    command = shlex.join(cargo.arguments(words, also)) if words[:2] == ["cargo", "test"] else toolchain.test
+    for_node = node.environment(f"{toolchain.test}\n{toolchain.scripts}", box.profile.env)
+
+    async def shell(line: str, seconds: float) -> Finished:
+        # cargo names each test program on stderr and its tests on stdout, so the order between them matters.
+        return await box.run(["sh", "-c", f"exec 2>&1\n{line}"], timeout=seconds, env=env | for_node)
+
+    first = await shell(command, timeout)
+    reported = [record["id"] for record in channel.records() if "id" in record] if for_node and also else []
+    rest = node.command_for_missed(also, reported)
+    if not (reported and rest) or first.exceeded:
         return first
-    second = await _run_shell(box, command, timeout - first.seconds, env)
+    second = await shell(rest, timeout - first.seconds)
     return first if first.status else second
 
 

@@ -21,8 +21,8 @@ _VOLATILE = [
         (r"/pytest-of-[^/\s]+/pytest-\d+", ""),
         (r"/(tmp[a-z\d_]{8}|\.tmp\w{6}|channel-\w{8})(?![a-z\d_])", "/<name>"),
         # pytest cuts the middle out of long values, which leaves the ends of addresses behind.
-        (r"\b0x[\da-f]{9,16}\b|(?<= at )0x[\da-f]+|(?<=\.\.\.)(0?x)?[\da-f]{4,16}(?=>)", "0x…"),
-        (r"(?<=\bid=')\d{9,}|(?<=\.\.\.)\d{4,}(?='>)", "…"),
+        (r"\b0x[\da-f]{9,16}\b|(?<= at )0x[\da-f]+|(?<=\.\.\.)(0?x)?[\da-f]{1,16}(?=>)", "0x…"),
+        (r"(?<=\bid=')(\d{9,}|\d+(?=\.\.\.))|(?<=\.\.\.)\d+(?='>)", "…"),
         (r"(?i)\b(pid[ =:]+|node:)\d+", r"\1…"),
         (r"(thread '[^'\n]*') \(\d+\)", r"\1"),
         (r"(/deps/\w+)-[\da-f]{16}", r"\1"),

@@ -52,6 +52,7 @@ class Toolchain:
     def env(self, root: Path, scratch: Path) -> dict[str, str]:
         """The environment of a box with this workspace and scratch folder. It includes the task's own."""
         root, scratch = root.resolve(), scratch.resolve()
+        imports = os.pathsep.join([str(INSIDE), *(str(root / folder) for folder in self.sources)])
         return {
             "CARGO_TARGET_DIR": str(scratch / "cargo"),
             "GOCACHE": str(scratch / "go"),
@@ -61,12 +62,13 @@ class Toolchain:
             "PATH": os.pathsep.join(
                 [self.variables.get("PATH", os.defpath), str(root / "node_modules/.bin")]
             ),
-            "PYTHONPATH": os.pathsep.join([str(INSIDE), *(str(root / folder) for folder in self.sources)]),
+            "PYTHONPATH": imports,
+            "EVO_PYTHONPATH": imports,
         }
 
     def new_shadows(self, root: Path) -> list[str]:
         """The modules that a patch has added under a name by which they could run ahead of pytest."""
-        return sorted(_shadows(root, self.sources) - self.shadows) if self.preload else []
+        return sorted(_shadows(root, self.sources) - self.shadows)
 
 
 async def detect(task: Task, root: Path) -> Toolchain:

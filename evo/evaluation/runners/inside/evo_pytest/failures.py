@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import linecache
+import re
 from traceback import format_exception_only, walk_tb
 from unittest import SkipTest
 
@@ -11,6 +12,7 @@ import pytest
 from .repository import Repository
 
 _MAX_FRAMES = 20
+_PADDING = re.compile(r"\n +(Use -v to get .*)?$|, use '-vv' to show$", re.MULTILINE)
 
 
 class Hang(pytest.fail.Exception):  # type: ignore[misc,name-defined]
@@ -59,6 +61,7 @@ def _summary(error: BaseException) -> str:
     if isinstance(error, SyntaxError):
         return f"{type(error).__name__}: {error.msg}"
     text = "".join(format_exception_only(type(error), error)).rstrip()
+    text = _PADDING.sub("", text)
     for cause in filter(None, [error.__cause__, *getattr(error, "exceptions", ())]):
         text += "\nCaused by " + "".join(format_exception_only(type(cause), cause)).rstrip()
     return text

@@ -6,7 +6,7 @@ import os
 import re
 import sys
 
-_TEST = re.compile(r"(^|/)((tests?|testing)/|(conftest|tests?|test_[^/]*|[^/]*_tests?)\.py$)")
+_TEST = re.compile(r"(^|/)(tests?/|(conftest|tests?|test_[^/]*|[^/]*_test)\.py$)")
 
 
 class Repository:
