@@ -6,23 +6,26 @@ from evo.mutations.site import Site
 from evo.mutations.text import Edit, tokens, trigrams
 
 MAX_SUPPORT = 8.0
+CONTEXT = 120
+"""How many characters of its line are read on each side of an edit."""
 
 
 def support(site: Site, edit: Edit) -> float:
     """A factor for an edit's likelihood: 1 is no news, and `MAX_SUPPORT` the most."""
     source = site.source
     first, last = source.line_at(edit.start), source.line_at(max(edit.start, edit.end - 1))
-    old = tokens(source.text[source.starts[first - 1] : source.starts[last]])
-    new = tokens(source.edited(edit, first, last))
+    before = source.text[max(source.starts[first - 1], edit.start - CONTEXT) : edit.start]
+    after = source.text[edit.end : min(source.starts[last], edit.end + CONTEXT)]
+    old, new = (tokens(before + text + after) for text in (source.text[edit.start : edit.end], edit.text))
     return min(MAX_SUPPORT, _idiom(site, old, new) * _names(site, Counter(old), Counter(new)))
 
 
 def _idiom(site: Site, old: list[str], new: list[str]) -> float:
     """Code repeats itself and faults do not: favour saying what the file says elsewhere."""
-    before, after = trigrams(old), trigrams(new)
+    before, after = Counter(trigrams(old)), trigrams(new)
 
     def familiar(phrases: set[tuple[str, str, str]]) -> float:
-        return (0.5 + sum(site.source.phrases[p] > before.count(p) for p in phrases)) / (1 + len(phrases))
+        return (0.5 + sum(site.source.phrases[p] > before[p] for p in phrases)) / (1 + len(phrases))
 
     return float(8 ** (familiar(set(after) - set(before)) - familiar(set(before) - set(after))))
 

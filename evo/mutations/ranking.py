@@ -18,7 +18,7 @@ from evo.mutations.foreign import token_edits
 from evo.mutations.kinds import last_name
 from evo.mutations.scope import scope_of
 from evo.mutations.site import Site, Template
-from evo.mutations.source import Function, Source, bound_by, parsed
+from evo.mutations.source import Source, bound_by, parsed
 from evo.mutations.templates import TEMPLATES
 from evo.mutations.text import Edit, Mutation, Text
 from evo.mutations.validity import checked
@@ -31,6 +31,8 @@ MAX_EDITS = 60
 """The most edits that one template makes of one node."""
 INDIRECT = 0.3
 """The share of a statement's suspicion that falls on the defaults and constants that it reads."""
+MAX_CONSTANT = 2000
+"""A constant of more characters is a table of data, and is not suspect just for being read."""
 
 
 class _Option(NamedTuple):
@@ -114,9 +116,9 @@ def _sites(
             for n in site.nodes
         ]
         constants = [s for s in read if isinstance(s, ast.Assign | ast.AnnAssign)]
-        for statement in [site.function, *constants]:
-            if isinstance(statement, Function | ast.Assign | ast.AnnAssign):
-                add(statement.lineno, weight * INDIRECT)
+        short = [constant for constant in constants if len(source.code(constant)) <= MAX_CONSTANT]
+        for statement in filter(None, [site.function, *short]):
+            add(statement.lineno, weight * INDIRECT)
     return sorted(found.values(), key=lambda pair: -pair[1])
 
 

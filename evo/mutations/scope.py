@@ -47,17 +47,22 @@ class Scope:
         return Counter(n.id for n in self.nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load))
 
     @cached_property
+    def constants(self) -> list[object]:
+        """The values of the scope's literals, each once."""
+        return list(dict.fromkeys(node.value for node in self.nodes if isinstance(node, ast.Constant)))
+
+    @cached_property
     def kinds(self) -> Kinds:
         """What the scope's expressions seem to hold."""
         return Kinds(self.source, self.nodes)
 
     @cached_property
-    def members(self) -> Counter[str]:
+    def members(self) -> set[str]:
         """What the class around the scope defines or takes from `self`."""
         if self.owner is None:
-            return Counter()
+            return set()
         defined = [name for statement in self.owner.body for name in bound_by(statement) if name[:2] != "__"]
-        return Counter(defined + re.findall(r"\bself\.(\w+)", self.source.code(self.owner)))
+        return set(defined + re.findall(r"\bself\.(\w+)", self.source.code(self.owner)))
 
     @cached_property
     def expressions(self) -> dict[str, ast.expr]:

@@ -3,7 +3,7 @@
 import ast
 import re
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from textwrap import dedent
@@ -125,12 +125,12 @@ class Source(Text):
         return found
 
     @cached_property
-    def attributes(self) -> dict[str, Counter[str]]:
+    def attributes(self) -> dict[str, set[str]]:
         """The attributes that the file takes from each name."""
-        found: dict[str, Counter[str]] = defaultdict(Counter)
-        for (owner, dot, name), count in self.phrases.items():
+        found: dict[str, set[str]] = defaultdict(set)
+        for owner, dot, name in self.phrases:
             if dot == "." and name.isidentifier():
-                found[owner][name] += count
+                found[owner].add(name)
         return dict(found)
 
     @cached_property

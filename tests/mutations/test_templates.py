@@ -66,6 +66,7 @@ EXAMPLES = [
     ("wrap_in_own", "return «a→tidy(a)»"),
     ("missing_call", "return a.lower«→()»"),
     ("negation", "if «a or b→not (a or b)»:\n    return 1"),
+    ("negation", "return «→not »self.size", "assert False"),
     ("none_test", "if «not a→a is None»:\n    return 1"),
     ("drop_clause", "return a« and b→»"),
     ("add_clause", "if «→b < len(a) and »a[b]:\n    return 1"),

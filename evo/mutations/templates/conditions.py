@@ -21,6 +21,8 @@ def negation(node: ast.expr, site: Site) -> Edits:
         return
     elif site.is_value(node) and (site.kind(node) == "flag" or isinstance(parent, ast.BoolOp)):
         yield site.replace(node, f"not {site.code(node)}", 0.4)
+    elif site.is_value(node) and isinstance(parent, ast.Return | ast.Assign | ast.keyword):
+        yield site.replace(node, f"not {site.code(node)}", 0.3 if "truth" in site.clues.signs else 0.02)
 
 
 @template(0.12, cures=("None",))

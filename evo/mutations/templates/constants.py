@@ -19,9 +19,7 @@ def number(node: ast.Constant | ast.UnaryOp, site: Site) -> Edits:
     if not re.fullmatch(r"-?\d[\d_]{0,17}(\.\d*)?", code) or isinstance(site.parent(node), ast.UnaryOp):
         return
     value: float = ast.literal_eval(code)
-    nearby = [
-        n.value for n in site.scope.nodes if isinstance(n, ast.Constant) and type(n.value) is type(value)
-    ]
+    nearby = [n for n in site.scope.constants if isinstance(n, int | float) and type(n) is type(value)]
     fits = dict.fromkeys([2, value * 2, value / 2, value * 10, value / 10, *nearby[:20]], 0.02)
     fits |= {0: 0.1, 1: 0.1, -1: 0.06, value + 1: 0.35, value - 1: 0.35 if value else 0.15}
     for got, wanted in site.clues.numbers[:6]:

@@ -41,7 +41,7 @@ def add_operand(node: ast.expr, site: Site) -> Edits:
     )
     values = site.variables(node, kind) | ({"2": 0.3} if kind == "number" else {})
     values |= {code: fit / 2 for code, fit in _expressions(node, site).items()}
-    best = sorted(values, key=lambda code: -values[code])[:12]
+    best = sorted((code for code in values if old not in (code, "0")), key=lambda code: -values[code])[:12]
     total = sum(values[code] for code in best) * sum(forms.values())
     for code in best:
         for form, fit in forms.items():
@@ -75,7 +75,7 @@ def replace_expression(node: ast.expr, site: Site) -> Edits:
 def add_access(node: ast.Name | ast.Attribute, site: Site) -> Edits:
     """`a` to `a.b` or `a[i]`."""
     if site.is_value(node) and last_name(node) != "self":
-        for name in site.source.attributes.get(last_name(node), ()):
+        for name in sorted(site.source.attributes.get(last_name(node), ())):
             call = "()" if site.source.phrases[name, "(", ")"] else ""
             if call or not site.source.phrases[".", name, "("]:
                 yield site.replace(node, f"{site.code(node)}.{name}{call}", 0.4)

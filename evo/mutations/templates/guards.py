@@ -10,16 +10,17 @@ from evo.mutations.site import Edits, Site, template
 from evo.mutations.source import is_docstring
 from evo.mutations.templates.conditions import clauses
 
+Division = ast.Div | ast.FloorDiv | ast.Mod
+
 
 def _hazards(node: ast.stmt, site: Site) -> Iterator[tuple[str, float]]:
     """The cases in which a statement would go wrong, or its function has been given something unusable."""
     signs = site.clues.signs
     for part in site.nodes:
         match part:
-            case ast.BinOp(_, ast.Div() | ast.FloorDiv() | ast.Mod(), divisor) | ast.AugAssign(
-                _, ast.Div() | ast.FloorDiv() | ast.Mod(), divisor
-            ) if not isinstance(divisor, ast.Constant):
-                yield f"{site.code(divisor)} == 0", 8 if "ZeroDivisionError" in signs else 1
+            case ast.BinOp(_, operator, divisor) | ast.AugAssign(_, operator, divisor):
+                if isinstance(operator, Division) and not isinstance(divisor, ast.Constant):
+                    yield f"{site.code(divisor)} == 0", 20 if "ZeroDivisionError" in signs else 1
             case ast.Subscript(whole, key) if not isinstance(key, ast.Slice):
                 yield f"not {site.code(whole)}", 3 if "IndexError" in signs else 0.2
                 yield f"{site.code(key)} not in {site.code(whole)}", 8 if "KeyError" in signs else 0.2

@@ -1,10 +1,10 @@
-"""A wrong variable, attribute, function or keyword."""
+"""A wrong variable, attribute or function."""
 
 import ast
 import builtins
 import sys
-from collections import Counter
 
+from evo.mutations.kinds import last_name
 from evo.mutations.site import Edits, Site, template
 from evo.mutations.source import Function, first_line, is_docstring
 from evo.mutations.text import Edit
@@ -13,24 +13,31 @@ from evo.mutations.words import likeness, siblings
 NARROW = 4
 """How many of the best-fitting names the fast tier tries in one place."""
 _BUILTINS = [name for name in dir(builtins) if name[0] != "_"]
-_METHODS = sorted({name for kind in (str, list, dict, set) for name in dir(kind) if name[0] != "_"})
+_METHODS = {name for kind in (str, list, dict, set) for name in dir(kind) if name[0] != "_"}
+
+
+def _renamed(node: ast.Name | ast.Attribute, name: str, fit: float, site: Site) -> Edit:
+    end = site.source.span(node)[1]
+    return Edit(end - len(last_name(node)), end, name, fit)
+
+
+def _ranked(node: ast.Name | ast.Attribute, fits: dict[str, float], doubt: float, site: Site) -> list[Edit]:
+    """The best name first. The shares are worked out here because the two tiers split one list."""
+    names = sorted(fits.keys() - {last_name(node)}, key=lambda name: (-fits[name], name))
+    total = max(0.5, sum(fits[name] for name in names))
+    return [_renamed(node, name, doubt * fits[name] / total, site) for name in names]
 
 
 def _variables(node: ast.Name, site: Site) -> list[Edit]:
     if site.scope.is_called(node) or (node.id not in site.scope.locals and site.is_global(node.id)):
         return []
-    # A new variable's name, and `self`, are seldom what is wrong.
     names = site.variables(node, site.kind(node))
-    doubt = (
-        0.05
-        if node.id in ("self", "cls") or (isinstance(node.ctx, ast.Store) and node.id not in names)
-        else 1
-    )
-    fits = {name: fit * (0.25 + likeness(node.id, name)) for name, fit in names.items() if name != node.id}
-    total = max(sum(fits.values()), 0.5)
-    return [
-        site.replace(node, name, doubt * fits[name] / total) for name in sorted(fits, key=lambda n: -fits[n])
-    ]
+    fits = {name: fit * (0.25 + likeness(node.id, name)) for name, fit in names.items()}
+    if isinstance(use := site.parent(node), ast.Attribute):
+        fits |= {name: fit / 4 for name, fit in fits.items() if not site.source.phrases[name, ".", use.attr]}
+    # A new variable's name, and `self`, are seldom what is wrong.
+    settled = node.id in ("self", "cls") or (isinstance(node.ctx, ast.Store) and node.id not in names)
+    return _ranked(node, fits, 0.05 if settled else 1, site)
 
 
 @template(0.25, cures=("NameError", "UnboundLocalError"))
@@ -52,9 +59,8 @@ def global_name(node: ast.Name, site: Site) -> Edits:
         defined = site.source.globals
         for name in [*defined, *(() if site.is_global(node.id) else _BUILTINS)]:
             if name != node.id and (fit := likeness(node.id, name)) > 0.35:
-                yield site.replace(
-                    node, name, fit**2 * (1 if type(defined.get(name)) is type(defined.get(node.id)) else 0.3)
-                )
+                same_sort = type(defined.get(name)) is type(defined.get(node.id))
+                yield site.replace(node, name, fit**2 * (1 if same_sort else 0.3))
 
 
 @template(0.02, wide=True)
@@ -65,11 +71,6 @@ def any_global(node: ast.Name, site: Site) -> Edits:
     for name, statement in defined.items():
         if type(statement) is type(defined.get(node.id)) or isinstance(statement, like):
             yield site.replace(node, name, 0.1 + site.scope.reads[name] / 10)
-
-
-def _renamed(node: ast.Name | ast.Attribute, name: str, fit: float, site: Site) -> Edit:
-    end = site.source.span(node)[1]
-    return Edit(end - len(node.id if isinstance(node, ast.Name) else node.attr), end, name, fit)
 
 
 @template(0.35, cures=("AttributeError",))
@@ -84,28 +85,23 @@ def sibling(node: ast.Name | ast.Attribute, site: Site) -> Edits:
 
 
 def _attributes(node: ast.Attribute, site: Site) -> list[Edit]:
-    owner = site.source.code(node.value).rpartition(".")[2]
-    known = (site.scope.members if owner in ("self", "cls") else None) or site.source.attributes.get(
-        owner, Counter()
-    )
-    names = dict.fromkeys(known, 1.0)
+    source, scope = site.source, site.scope
+    owner = source.code(node.value).rpartition(".")[2]
+    names = scope.members if owner in ("self", "cls") and scope.owner else source.attributes.get(owner, set())
     if node.attr in site.clues.missing:
-        others = [
-            *_METHODS,
-            *site.source.functions,
-            *(name for used in site.source.attributes.values() for name in used),
-        ]
-        names = {name: 1.0 for name in others if likeness(name, node.attr) > 0.5} | names
-    nearby = {n.attr for n in site.scope.nodes if isinstance(n, ast.Attribute)}
-    fits = {
-        name: (0.05 + likeness(node.attr, name) ** 2)
-        * (2 if name in nearby else 1)
-        * (1 if bool(site.source.phrases[".", name, "("]) == site.scope.is_called(node) else 0.1)
-        for name in names
-        if name != node.attr
-    }
-    total = max(sum(fits.values()), 0.3)
-    return [_renamed(node, name, fits[name] / total, site) for name in sorted(fits, key=lambda n: -fits[n])]
+        others = _METHODS.union(source.functions, *source.attributes.values())
+        names = names | {name for name in others if likeness(name, node.attr) > 0.5}
+    nearby = {other.attr for other in scope.nodes if isinstance(other, ast.Attribute)}
+
+    def fit(name: str) -> float:
+        used_alike = bool(source.phrases[".", name, "("]) == scope.is_called(node)
+        return (
+            (0.05 + likeness(node.attr, name) ** 2)
+            * (2 if name in nearby else 1)
+            * (1 if used_alike else 0.1)
+        )
+
+    return _ranked(node, {name: fit(name) for name in names}, 1, site)
 
 
 @template(0.25, cures=("AttributeError",))
@@ -123,16 +119,14 @@ def any_attribute(node: ast.Attribute, site: Site) -> Edits:
 @template(0.2, cures=("NameError",))
 def qualify(node: ast.Name | ast.Attribute, site: Site) -> Edits:
     """`size` to `self.size`, and back."""
-    match node:
-        case ast.Name(id=name) if name in site.scope.members or f"_{name}" in site.scope.members:
-            member = name if name in site.scope.members else f"_{name}"
-            yield site.replace(
-                node, f"self.{member}", 0.1 if name in site.scope.locals or site.is_global(name) else 5
-            )
-        case ast.Attribute(value=ast.Name(id="self"), attr=name) if name.lstrip("_") in site.variables(
-            node, None
-        ):
-            yield site.replace(node, name.lstrip("_"), 0.1)
+    name = last_name(node).lstrip("_")
+    if isinstance(node, ast.Name):
+        fit = 0.1 if node.id in site.scope.locals or site.is_global(node.id) else 5
+        yield from (
+            site.replace(node, f"self.{m}", fit) for m in (name, f"_{name}") if m in site.scope.members
+        )
+    elif last_name(node.value) == "self" and name in site.variables(node, None):
+        yield site.replace(node, name, 0.1)
 
 
 @template(2.0)
