@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from operator import is_
+from operator import attrgetter, is_
 from types import FunctionType, MethodType
 from typing import Any
 from unittest import mock  # noqa: F401  # Loaded now, so that its assertions are watched too.
@@ -14,8 +14,8 @@ _RUNNER = ("pytest", "_pytest", "pluggy", "unittest", "doctest", __package__)
 _LIBRARIES = ("/site-packages/", "/dist-packages/")
 _DECIDING = (
     "pytest", "TestCase", "TestCaseFunction", "Function", "CallInfo", "TestReport", "BaseReport", "runner",
-    "plugin", "Reporter", "Channel", "Guard",
 )  # fmt: skip
+_code_of = attrgetter("__code__")
 _HOOKS = ("pytest_runtest_", "pytest_pyfunc_call", "pytest_collection_modifyitems")
 
 
@@ -30,6 +30,8 @@ class _Namespace:
 
     def rewritten(self) -> list[str]:
         """The functions that have been given another body."""
+        if all(map(is_, map(_code_of, self.functions), self.codes)):
+            return []
         return [f.__name__ for f, code in zip(self.functions, self.codes) if f.__code__ is not code]
 
     def changed(self) -> list[str]:
