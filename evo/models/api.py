@@ -62,8 +62,7 @@ class ApiModel:
         async with wire:
             try:
                 response = await library.call(wire, **arguments)
-                choice, usage = response.choices[0], self._billed(response.usage) or worst_case
-                return replies.reply(choice.message.content or "", choice.finish_reason, usage)
+                return self._reply(response, worst_case)
             except Exception as error:  # Given a malformed body, litellm may raise anything.
                 cause = wire.quote(error)
         if isinstance(wire.outcome, Reply):
@@ -116,11 +115,14 @@ class ApiModel:
             return FlatPrice(0, 0)
         return ListPrice.find(None if self.provider == "endpoint" else self.provider, self.name)
 
-    def _billed(self, usage: Any) -> Usage | None:
-        """What a litellm `Usage` comes to, unless the server reported none."""
+    def _reply(self, response: Any, worst_case: Usage) -> Reply:
+        """What litellm's response says. It has zeros for the counts that the server left out."""
+        choice, counts = response.choices[0], response.usage
+        text = choice.message.content or ""
         # Some servers count reasoning in the total alone.
-        usage.completion_tokens = max(usage.completion_tokens, usage.total_tokens - usage.prompt_tokens)
-        if usage.prompt_tokens <= 0 or usage.completion_tokens < 0:
-            return None
-        usd = self._price.of(usage) if self._price else None
-        return Usage(usage.prompt_tokens, usage.completion_tokens, usd)
+        counts.completion_tokens = max(counts.completion_tokens, counts.total_tokens - counts.prompt_tokens)
+        usage = worst_case
+        if counts.prompt_tokens > 0 and counts.completion_tokens >= (1 if text else 0):
+            usd = self._price.of(counts) if self._price else None
+            usage = Usage(counts.prompt_tokens, counts.completion_tokens, usd)
+        return replies.reply(text, choice.finish_reason, usage)

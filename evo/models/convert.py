@@ -1,4 +1,7 @@
-"""Safetensors of the SmolLM2 kind, as a quantised GGUF file."""
+"""Safetensors of the SmolLM2 kind, as a quantised GGUF file.
+
+A model's `description` is its config.json, tokenizer.json and tokenizer_config.json, in that order.
+"""
 
 import ctypes
 import json
@@ -13,9 +16,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evo.core.errors import InputError, did_you_mean
-
-DESCRIPTION = ("config.json", "tokenizer.json", "tokenizer_config.json")
-"""The small files that say what a model is."""
 
 _QUANTS = ("Q4_0", "Q4_K_M", "Q5_K_M", "Q6_K", "Q8_0")
 _TINY = 1_000_000_000  # Parameters. Four bits a weight ruin a smaller model.

@@ -5,7 +5,7 @@ import math
 import re
 import time
 from collections.abc import Mapping
-from email.utils import mktime_tz, parsedate_tz
+from email.utils import parsedate_to_datetime
 
 from evo.core.errors import ProviderError, TransientError
 from evo.core.model import Reply
@@ -57,8 +57,8 @@ def _remedy(status: int, body: str, key_variable: str) -> str:
 def retry_after(headers: Mapping[str, str], body: str) -> float | None:
     """The seconds that a provider asks us to wait. Gemini says it in the body."""
     stated = headers.get("retry-after", "")
-    if date := parsedate_tz(stated):
-        stated = str(mktime_tz(date) - time.time())
+    with contextlib.suppress(ValueError, OverflowError):
+        stated = str(parsedate_to_datetime(stated).timestamp() - time.time())
     in_body = re.search(r'"retryDelay":\s*"([\d.]+)s"', body)
     waits = ((headers.get("retry-after-ms", ""), 1000), (stated, 1), (in_body[1] if in_body else "", 1))
     for text, per_second in waits:

@@ -12,11 +12,11 @@ from huggingface_hub.constants import HF_HUB_CACHE
 from huggingface_hub.errors import HfHubHTTPError
 
 from evo.core.errors import InputError, did_you_mean
-from evo.models import convert
 
 _HUB_NAME = re.compile(r"(?P<repo>\w[\w.-]*/\w[\w.-]*)(?::(?P<quant>\w+)|/(?P<file>.+\.gguf))?")
 _PART = re.compile(r"-\d{5}-of-(\d{5})(?=\.gguf$)")
 _DEFAULT_QUANT = "Q4_K_M"
+_DESCRIPTION = ("config.json", "tokenizer.json", "tokenizer_config.json")
 
 
 def locate(name: str) -> Path:
@@ -86,10 +86,12 @@ def _converted(repo: str, quant: str) -> Path:
 
 def _convert(repo: str, quant: str, files: Sequence[str]) -> Path:
     tensors = [file for file in files if re.fullmatch(r"model[-\w]*\.safetensors", file)]
-    if not tensors or not set(convert.DESCRIPTION) <= set(files):
+    if not tensors or not set(_DESCRIPTION) <= set(files):
         raise InputError(f"{repo} holds no GGUF model. Name a repository that does; many end in -GGUF.")
+    from evo.models import convert
+
     target = _converted(repo, quant)
-    description = _fetch(repo, convert.DESCRIPTION)
+    description = _fetch(repo, _DESCRIPTION)
     convert.check(repo, description, quant)
     target.parent.mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(target.with_suffix(".lock")):

@@ -61,7 +61,7 @@ class Wire(httpx.AsyncClient):
         """Someone else's words as one short sentence, without the key."""
         text = str(words)
         for key in filter(None, self._keys):
-            text = re.sub(rf"(?<!\w){re.escape(key)}(?!\w)", "[key]", text)
+            text = text.replace(key, "[key]")
         text = "".join(character if character.isprintable() else " " for character in text[:2000])
         return textwrap.shorten(text, 240, placeholder=" …").rstrip(".") + "."
 
