@@ -1,1 +1,31 @@
-"""Evolutionary search over code patches."""
+"""Evolutionary search over code patches.
+
+result = evo.run(task="python-bug-fix", seed=1)
+study = evo.load("runs/")
+evo.plot.fitness(study, x="usd")
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from evo import plot
+    from evo.analysis.study import load
+    from evo.api import resume, run
+
+__all__ = ["load", "plot", "resume", "run"]
+
+_HOMES = {"load": "evo.analysis.study", "resume": "evo.api", "run": "evo.api"}
+
+
+def __getattr__(name: str) -> Any:
+    """Load each part on first use, so that `import evo` and `evo --help` are quick."""
+    if name == "plot":
+        return importlib.import_module("evo.plot")
+    if name in _HOMES:
+        return getattr(importlib.import_module(_HOMES[name]), name)
+    raise AttributeError(f"module 'evo' has no attribute '{name}'")
+
+
+def __dir__() -> list[str]:
+    return __all__

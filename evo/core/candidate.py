@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, is_dataclass
 from functools import cached_property
 
 Files = Mapping[str, str]
@@ -28,9 +28,18 @@ def printable(text: str) -> str:
     return encode(text).decode("utf-8", "replace")
 
 
+def plain(value: object) -> object:
+    """The `default` for `json.dumps` that writes evo's dataclasses."""
+    if is_dataclass(value):
+        return {each.name: getattr(value, each.name) for each in fields(value)}
+    if isinstance(value, frozenset):
+        return sorted(value)
+    raise TypeError(f"A {type(value).__name__} cannot be written as JSON.")
+
+
 def digest(value: object) -> str:
-    """A short, stable hash of a JSON value."""
-    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
+    """A short, stable hash of a JSON value or a dataclass."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=plain).encode()).hexdigest()[:16]
 
 
 @dataclass(frozen=True, eq=False)

@@ -42,8 +42,8 @@ class RefusedEditError(Exception):
 
 
 def did_you_mean(word: str, valid: Iterable[str]) -> str:
-    """A sentence that offers the nearest of `valid`, or lists them all when none is near."""
+    """A sentence that offers the nearest of `valid`, or lists them when none is near."""
     choices = sorted(valid)
     if nearest := difflib.get_close_matches(word.lower(), choices, n=1):
         return f"Did you mean '{nearest[0]}'?"
-    return f"Choose from: {', '.join(choices)}."
+    return f"Choose from: {', '.join(choices[:25])}{', ...' if choices[25:] else '.'}" if choices else ""

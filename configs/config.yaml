@@ -1,0 +1,59 @@
+# Every key of `evo run`, with its default. docs/configuration.md explains them.
+defaults:
+  - _self_
+  - strategy: evolve
+  - router: bandit
+  - review: panel
+  - executor: local
+  - models: offline
+  - experiment: null
+  - override hydra/job_logging: none
+  - override hydra/hydra_logging: none
+
+task: python-multi-fault
+goal: null
+test: null
+start: null
+out: null
+
+seed: 0
+window: 8
+workers: null
+stop: null
+sandbox: auto
+tracking: mlflow
+ci: false
+
+budget:
+  candidates: 100
+  usd: null
+  tokens: null
+  minutes: null
+
+retry:
+  times: 7
+  first_wait: 1.0
+
+prompts:
+  dir: null
+  tokens: 1800
+
+cascade:
+  syntax:
+    _target_: evo.evaluation.Syntax
+  lint:
+    _target_: evo.evaluation.Lint
+    timeout: 300
+  tests:
+    _target_: evo.evaluation.Tests
+  score:
+    _target_: evo.evaluation.Score
+    timeout: 300
+
+hydra:
+  output_subdir: null
+  job:
+    chdir: false
+  sweep:
+    dir: runs
+    subdir: ""

@@ -1,0 +1,21 @@
+# What the presets for HTTP APIs have in common. A tier whose name is null is left out.
+api_base: null
+fast: &tier
+  _target_: evo.models.ApiModel
+  name: null
+  provider: ${models.provider}
+  api_base: ${models.api_base}
+  key_variable: null
+  key_required: true
+  price: null
+  max_tokens: 4096
+  temperature: null
+  reasoning_effort: null
+  timeout: 600
+  format: diff
+  weight: 1
+  pool: []
+  concurrency: null
+  requests_per_minute: null
+  tokens_per_minute: null
+strong: *tier

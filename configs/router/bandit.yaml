@@ -1,0 +1,2 @@
+_target_: evo.routing.Bandit
+memory: 0.98

@@ -1,0 +1,2 @@
+_target_: evo.routing.Escalate
+patience: 8

@@ -1,0 +1,2 @@
+_target_: evo.routing.Fixed
+strong_share: 0.2

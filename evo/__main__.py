@@ -1,0 +1,5 @@
+"""`python -m evo`."""
+
+from evo.cli import main
+
+raise SystemExit(main())

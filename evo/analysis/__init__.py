@@ -1,0 +1,1 @@
+"""Views of finished and running runs: results, frames, plots and reports."""

@@ -1,0 +1,153 @@
+"""A run's result, as a view of its journal."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from evo.core.candidate import decode
+from evo.journal import Entry, Ledger
+from evo.journal.records import Best, Ending, Header, StopReason
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Spent:
+    """What a run cost. Dollars are `None` when a model's price is unknown."""
+
+    candidates: int
+    model_calls: int
+    evaluations: int
+    tokens: int
+    usd: float | None
+    seconds: float
+    unconfirmed_tokens: int
+    """The worst case of the calls that were sent and never answered. It counts against the budget."""
+    unconfirmed_usd: float | None
+
+
+@dataclass(frozen=True)
+class Result:
+    """What result.json holds, and the folder in which it is."""
+
+    task: str
+    strategy: str
+    models: str
+    seed: int
+    stop_reason: StopReason
+    solved: bool
+    """The tests that count pass, confirmed in a new process on a new copy."""
+    hidden_passed: bool | None
+    """The hidden tests' grade of the chosen patch; `None` without hidden tests, or before the run's end."""
+    best: Best
+    spent: Spent
+    sandbox: str
+    flaky: tuple[str, ...]
+    """Tests that were set aside, because they both pass and fail on the unpatched code."""
+    error: str | None
+    folder: Path
+
+    @property
+    def patch(self) -> str:
+        """The text of best.patch; empty if nothing beat the start."""
+        return decode((self.folder / "best.patch").read_bytes())
+
+    @property
+    def accepted(self) -> bool:
+        """Solved, and not refuted by hidden tests."""
+        return self.solved and self.hidden_passed is not False
+
+    @property
+    def verdict(self) -> str:
+        """The result in a sentence or two."""
+        best = self.best
+        tests = f"{best.tests_passed} of {best.tests_total} tests pass"
+        tests += "" if best.score is None else f", and the score is {best.score:g}"
+        if not self.solved:
+            return f"Not solved: {tests}. {_STOPPED[self.stop_reason]}"
+        return f"{_HIDDEN[self.hidden_passed]}: {tests}."
+
+    @property
+    def cost(self) -> str:
+        """What was spent, in a line."""
+        spent = self.spent
+        parts = [f"{spent.candidates:,} candidates", f"{spent.evaluations:,} evaluations"]
+        if spent.model_calls:
+            parts += [f"{spent.model_calls:,} model calls", f"{spent.tokens:,} tokens"]
+        parts += [dollars(spent.usd), f"{spent.seconds:.1f} s"]
+        if spent.unconfirmed_tokens:
+            parts.append(
+                f"unconfirmed: {spent.unconfirmed_tokens:,} tokens, {dollars(spent.unconfirmed_usd)}"
+            )
+        return " · ".join(parts)
+
+    def to_json(self) -> str:
+        """The text of result.json."""
+        fields = {name: value for name, value in asdict(self).items() if name != "folder"}
+        return json.dumps({"format": FORMAT, **fields}, indent=2) + "\n"
+
+
+_HIDDEN = {
+    None: "Solved",
+    True: "Solved, hidden tests included",
+    False: "Solved on the visible tests, but hidden tests fail",
+}
+_STOPPED: dict[StopReason, str] = {
+    "solved": "A pass did not hold when it was run again.",
+    "candidates": "The budget of candidates is used up.",
+    "usd": "The next call could have passed the budget of dollars.",
+    "tokens": "The next call could have passed the budget of tokens.",
+    "minutes": "The budget of minutes is used up.",
+    "exhausted": "There was nothing left to try.",
+    "interrupted": "The run was interrupted.",
+    "error": "The run stopped on an error.",
+}
+
+
+def dollars(usd: float | None) -> str:
+    """A sum of money for people to read."""
+    return "cost unknown" if usd is None else f"${usd:.4f}" if 0 < usd < 1 else f"${usd:.2f}"
+
+
+class Summary:
+    """Follows a journal, and keeps what a result is made of."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.ledger = Ledger()
+        self.header: Header | None = None
+        self.ending: Ending | None = None
+        """The last record, if that is an ending."""
+        self._seconds = 0.0
+
+    def __call__(self, entry: Entry) -> None:
+        self.ledger(entry)
+        self._seconds = entry.seconds
+        self.ending = entry.parse(Ending) if entry.holds(Ending) else None
+        if entry.holds(Header):
+            self.header = entry.parse(Header)
+
+    @property
+    def spent(self) -> Spent:
+        """What the run has cost so far."""
+        ledger, lost = self.ledger, self.ledger.unconfirmed
+        return Spent(
+            candidates=ledger.candidates,
+            model_calls=ledger.model_calls,
+            evaluations=ledger.evaluations,
+            tokens=ledger.billed.tokens,
+            usd=ledger.billed.usd,
+            seconds=self._seconds,
+            unconfirmed_tokens=lost.tokens,
+            unconfirmed_usd=lost.usd,
+        )
+
+    @property
+    def result(self) -> Result | None:
+        """`None` while the run is going on, or if it was killed."""
+        header, ending = self.header, self.ending
+        if header is None or ending is None:
+            return None
+        verdict = {name: value for name, value in vars(ending).items() if name != "budget"}
+        names = header.task, header.strategy, header.models, header.seed
+        return Result(*names, **verdict, spent=self.spent, folder=self.folder)

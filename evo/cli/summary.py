@@ -1,0 +1,78 @@
+"""What is printed when a run ends: the patch, the verdict, the cost, and what to type next."""
+
+import os
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+
+from evo.analysis.result import Result
+from evo.cli.terminal import console, harmless
+from evo.experiment.plan import Plan
+from evo.repo import apply_command, bundled_tasks
+from evo.tracking import tracking_uri
+
+MAX_LINES = 200
+_STYLES = {
+    "diff ": "bold",
+    "index": "dim",
+    "+++ ": "bold",
+    "--- ": "bold",
+    "@@": "cyan",
+    "+": "green",
+    "-": "red",
+}
+
+
+def print_summary(result: Result, plan: Plan, *, brief: bool) -> None:
+    """A `brief` one, for a job of a sweep, has no patch and no commands."""
+    if result.patch and not brief:
+        console.print()
+        _print_patch(harmless(result.patch))
+    console.print()
+    console.print(result.verdict, style="bold green" if result.accepted else "bold yellow")
+    console.print(result.cost)
+    if result.flaky:
+        console.print(harmless(f"Set aside as flaky: {', '.join(result.flaky)}"))
+    console.print(harmless(f"Report: {_short(result.folder / 'report.md')}"))
+    console.print()
+    for purpose, command in () if brief else _next_commands(result, plan):
+        console.print(f"{purpose}:")
+        console.print(harmless(f"  {command}"), style="cyan")
+
+
+def _print_patch(patch: str) -> None:
+    lines = patch.rstrip("\n").split("\n")
+    for line in lines[:MAX_LINES]:
+        console.print(
+            line, style=next((style for start, style in _STYLES.items() if line.startswith(start)), None)
+        )
+    if lines[MAX_LINES:]:
+        console.print(f"... and {len(lines) - MAX_LINES} more lines, in best.patch", style="dim")
+
+
+def _next_commands(result: Result, plan: Plan) -> Iterator[tuple[str, str]]:
+    resume = shlex.join(["evo", "resume", _short(result.folder)])
+    limit = getattr(plan.settings.budget, result.stop_reason, None)
+    if result.stop_reason in ("interrupted", "error"):
+        yield "To go on", resume
+        return
+    if limit is not None:
+        yield "To search further", f"{resume} budget.{result.stop_reason}={2 * limit or 1}"
+    if plan.ensemble.offline and not result.accepted:
+        yield (
+            "To try a language model, run it again with",
+            "models=openai (or anthropic, gemini, ollama, local)",
+        )
+    if plan.settings.task in bundled_tasks():
+        yield "To mend a repository of your own", "evo run task=PATH models=anthropic"
+    elif result.patch:
+        yield "To apply the patch", apply_command(plan.task.repo, result.folder / "best.patch")
+    if plan.settings.tracking == "mlflow" and tracking_uri().startswith("sqlite:"):
+        yield (
+            "To see each generation in MLflow",
+            shlex.join(["mlflow", "ui", "--backend-store-uri", tracking_uri()]),
+        )
+
+
+def _short(path: Path) -> str:
+    return os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)

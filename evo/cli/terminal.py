@@ -1,0 +1,30 @@
+"""The terminal. What users, tests and models wrote is printed as text, never as markup or control codes."""
+
+import logging
+import re
+import sys
+
+from rich.console import Console
+
+from evo.core.candidate import printable
+
+console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+def harmless(text: str) -> str:
+    """`text` without the control characters that could move the cursor or retitle the window."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", printable(text).replace("\r\n", "\n"))
+
+
+class _Handler(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # Looked up each time, because the live view redirects it to print above itself.
+        print(harmless(record.getMessage()), file=sys.stderr)
+
+
+def show_log() -> None:
+    """Print evo's notices and warnings on standard error."""
+    logger = logging.getLogger("evo")
+    logger.handlers = [_Handler()]
+    logger.setLevel(logging.INFO)
+    logger.propagate = False

@@ -1,0 +1,45 @@
+"""Turning what users typed into checked objects, with errors that name the key."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Any, TypeVar, get_type_hints
+
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+
+from evo.core.errors import InputError, did_you_mean
+
+T = TypeVar("T")
+
+_RULES = ConfigDict(
+    arbitrary_types_allowed=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True
+)
+
+
+def build(kind: Callable[..., T], values: Mapping[str, Any], prefix: str) -> T:
+    """Call `kind` with `values`, each checked against its annotation. `prefix` begins each key in errors."""
+    parameters = inspect.signature(kind).parameters
+    if any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
+        return kind(**values)
+    for key in values.keys() - parameters.keys():
+        raise InputError(f"{prefix}{key} is not a known key. {did_you_mean(str(key), parameters)}")
+    for key, parameter in parameters.items():
+        if key not in values and parameter.default is parameter.empty:
+            raise InputError(f"{prefix}{key} has no value. Give it one.")
+    hints = get_type_hints(kind.__init__ if isinstance(kind, type) else kind, include_extras=True)  # type: ignore[misc]
+    return kind(**{key: _check(hints.get(key, Any), value, prefix + key) for key, value in values.items()})
+
+
+def _check(annotation: Any, value: object, key: str) -> object:
+    if not isinstance(value, dict | list | str | int | float | None):
+        return value  # An object that a nested `_target_` has made.
+    try:
+        # In a tuple, because pydantic takes no config for a bare dataclass.
+        return TypeAdapter(tuple[annotation], config=_RULES).validate_python((value,))[0]
+    except ValidationError as error:
+        problem = max(error.errors(), key=lambda each: len(each["loc"]))
+    found = problem["input"]
+    if problem["type"] == "literal_error":
+        choices = problem["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")
+        raise InputError(f"{key} cannot be {found!r}. {did_you_mean(str(found), choices)}")
+    inner = f" ({problem['loc'][-1]})" if isinstance(problem["loc"][-1], str) else ""
+    raise InputError(f"{key}{inner} cannot be {found!r}. {problem['msg']}.")

@@ -1,0 +1,77 @@
+"""Benches: a workspace in a sandbox, on which one candidate at a time is tried."""
+
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from evo.core.candidate import Changes
+from evo.core.errors import MachineryError
+from evo.core.report import Report
+from evo.evaluation.runners import run_tests
+from evo.evaluation.toolchain import Toolchain
+from evo.repo import Workspace
+from evo.repo.scratch import remove
+from evo.sandbox import Box, Kind, Profile
+
+
+@dataclass(frozen=True)
+class Site:
+    """All that is needed to set up a bench for a task."""
+
+    source: Path
+    """The repository after its `setup`."""
+    links: Mapping[str, Path]
+    toolchain: Toolchain
+    sandbox: Kind
+    hidden: tuple[Path, ...]
+    scratch: Path
+
+
+@dataclass(frozen=True)
+class Timeouts:
+    """Seconds for a whole test run, and for one test of it."""
+
+    run: float
+    test: float
+
+
+class Bench:
+    """Commands run in `box`. A `fresh` bench starts a new interpreter for the tests, and is used once."""
+
+    def __init__(self, site: Site, *, fresh: bool = False) -> None:
+        self.toolchain = tools = site.toolchain
+        self._fresh = fresh
+        self._folder = Path(tempfile.mkdtemp(prefix="bench-", dir=site.scratch))
+        root, scratch = self._folder / "repo", self._folder / "scratch"
+        scratch.mkdir()
+        self._workspace = Workspace(site.source, root, site.links)
+        readable = (*tools.readable, *site.links.values())
+        profile = Profile(root, scratch, readable, site.hidden, tools.env(root, scratch))
+        self.box = Box(site.sandbox, profile, python=tools.python, preload=() if fresh else tools.preload)
+
+    def checkout(self, changes: Changes) -> None:
+        """Make the workspace hold the repository with `changes`, and nothing else."""
+        try:
+            self._workspace.checkout(changes)
+        except OSError as error:
+            raise MachineryError(f"Cannot prepare a workspace in {self._folder}: {error}.") from error
+
+    async def test(
+        self, timeouts: Timeouts, *, cold: bool = False, trace: bool = False, also: Sequence[str] = ()
+    ) -> Report:
+        """Run the task's tests on what is checked out."""
+        return await run_tests(
+            self.box,
+            self.toolchain,
+            timeout=timeouts.run,
+            test_timeout=timeouts.test,
+            cold=cold or self._fresh,
+            trace=trace,
+            also=also,
+        )
+
+    async def close(self) -> None:
+        """End its processes and delete its files."""
+        await self.box.close()
+        remove(self._folder)

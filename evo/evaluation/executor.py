@@ -1,0 +1,46 @@
+"""Executors: where the work on benches is done."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Protocol, TypeVar
+
+from evo.evaluation.bench import Bench, Site
+
+T = TypeVar("T")
+
+
+class Executor(Protocol):
+    """Runs jobs on benches. It may change how fast a run is, and nothing else."""
+
+    async def start(self, site: Site, workers: int) -> None:
+        """Get ready to run up to `workers` jobs at once."""
+
+    async def run(self, job: Callable[[Bench], Awaitable[T]], *, fresh: bool = False) -> T:
+        """What `job` gives on a free bench, or on a new one when `fresh`."""
+
+    async def close(self) -> None:
+        """Release every bench."""
+
+
+class LocalExecutor:
+    """Benches on this machine, set up as they are needed."""
+
+    async def start(self, site: Site, workers: int) -> None:
+        self._site = site
+        self._slots = asyncio.Semaphore(workers)
+        self._idle: list[Bench] = []
+
+    async def run(self, job: Callable[[Bench], Awaitable[T]], *, fresh: bool = False) -> T:
+        async with self._slots:
+            bench = self._idle.pop() if self._idle and not fresh else Bench(self._site, fresh=fresh)
+            try:
+                return await job(bench)
+            finally:
+                if fresh:
+                    await bench.close()
+                else:
+                    self._idle.append(bench)
+
+    async def close(self) -> None:
+        await asyncio.gather(*(bench.close() for bench in self._idle))
+        self._idle.clear()

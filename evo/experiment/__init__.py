@@ -1,0 +1,1 @@
+"""From Hydra config to objects, and from objects to a finished run folder."""

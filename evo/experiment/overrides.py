@@ -1,0 +1,49 @@
+"""Keys as people type them, put into Hydra's override grammar."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+
+from hydra.core.override_parser.types import Quote, QuotedString
+
+from evo.core.errors import InputError
+
+TEXT_KEYS = ("task", "goal", "test", "start", "out", "prompts.dir")
+"""Their values are plain text: commas, brackets, quotes and ``${...}`` mean nothing in them."""
+
+
+def from_command_line(argument: str, *, sweep: bool = False) -> str:
+    """The override for one ``KEY=VALUE`` argument. In a `sweep`, commas separate tasks."""
+    key, equals, value = argument.partition("=")
+    if not equals and not key.startswith("~"):
+        raise InputError(f"'{argument}' is not of the form KEY=VALUE. For a task, write task={argument}.")
+    if key.lstrip("+") not in TEXT_KEYS or value == "null":
+        return argument
+    # Quotes around a whole path or command can only be meant for Hydra.
+    if key != "goal" and (quoted := re.fullmatch(r"'([^']*)'|\"([^\"]*)\"", value)):
+        return f"{key}={_text(quoted[1] or quoted[2] or '')}"
+    return f"{key}={','.join(map(_text, value.split(',') if sweep and key == 'task' else [value]))}"
+
+
+def from_python(keys: Mapping[str, object], prefix: str = "") -> Iterator[str]:
+    """The overrides for keyword arguments; ``budget={"usd": 1}`` stands for ``budget.usd=1``."""
+    for key, value in keys.items():
+        if isinstance(value, Mapping):
+            yield from from_python(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}={_value(value)}"
+
+
+def _value(value: object) -> str:
+    if isinstance(value, str | os.PathLike):
+        return _text(os.fspath(value))
+    if isinstance(value, list | tuple):
+        return f"[{','.join(map(_value, value))}]"
+    if isinstance(value, Mapping):
+        return f"{{{','.join(f'{key}:{_value(each)}' for key, each in value.items())}}}"
+    return "null" if value is None else str(value)
+
+
+def _text(text: str) -> str:
+    not_interpolated = re.sub(r"(\\*)\$\{", r"\1\1\\${", text)
+    return str(QuotedString(not_interpolated, Quote.single).with_quotes())

@@ -1,0 +1,105 @@
+"""A plan: everything about a run that can be known, and refused, before it begins."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from evo.core.candidate import Candidate, digest
+from evo.core.errors import InputError
+from evo.core.task import Task
+from evo.experiment.ensemble import Ensemble, assemble
+from evo.experiment.settings import Config, Settings, flatten
+from evo.repo import Editable, Snapshot, bundled_tasks, import_patch, load_task
+
+RUNS = "runs"
+
+_ONLY_NAMES = re.compile(r"budget\..*|models\.(\w+\.)?api_base")
+"""Keys that tell the runs of a sweep apart, and may still change when a run is resumed."""
+_NO_EFFECT = re.compile(
+    r"task|start|out|workers|tracking|ci|sandbox|prompts\.dir|(retry|executor)\..*"
+    r"|models\.\w+\.(timeout|concurrency|\w+_per_minute|key_\w+|threads)"
+)
+"""Keys that do not affect the result; of `task`, `start` and `prompts.dir`, the content does."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A checked config, with its task read and its agents ready."""
+
+    config: Config
+    settings: Settings
+    ensemble: Ensemble
+    task: Task
+    snapshot: Snapshot
+    editable: Editable
+    start: Candidate
+
+    @property
+    def strategy(self) -> str:
+        """The strategy's name: `best_of_n` for the class `BestOfN`."""
+        return re.sub(r"(?<!^)(?=[A-Z])", "_", type(self.settings.strategy).__name__).lower()
+
+    @cached_property
+    def identity(self) -> Config:
+        """All that affects the result, bar the budget. A run is resumed only under the same identity."""
+        keys = {key: value for key, value in flatten(self.config).items() if not _NO_EFFECT.fullmatch(key)}
+        described = {
+            name: value for name, value in vars(self.task).items() if name not in ("name", "repo", "folder")
+        }
+        return {key: value for key, value in keys.items() if not _ONLY_NAMES.fullmatch(key)} | {
+            "task.repo": self.snapshot.digest,
+            "task.description": digest(described),
+            "task.start": self.start.id,
+            "prompts.templates": digest(self.settings.prompts.sources),
+        }
+
+    @property
+    def name(self) -> str:
+        """A folder name that is the same for the same run, and differs for any other."""
+        others = {key: value for key, value in flatten(self.config).items() if _ONLY_NAMES.fullmatch(key)}
+        task = re.sub(r"[^\w.-]+", "-", self.task.name).strip("-.")[:60] or "task"
+        return f"{task}-{self.strategy}-s{self.settings.seed}-{digest([self.identity, others])[:8]}"
+
+
+def make_plan(config: Config, scratch: Path) -> Plan:
+    """Check `config`, the cheapest things first, and read the task's repository into `scratch`."""
+    settings = Settings.of(config)
+    if "tests" not in settings.stages:
+        raise InputError("cascade.tests cannot be left out: without it no candidate can pass.")
+    _ = settings.prompts.sources
+    task = load_task(settings.task, goal=settings.goal, test=settings.test)
+    start = _patch_file(settings.start)
+    ensemble = assemble(settings)
+
+    outputs = [Path(each).expanduser().resolve() for each in (RUNS, settings.out or RUNS)]
+    snapshot = Snapshot(task.repo, scratch / "snapshot", leave_out=outputs)
+    editable = Editable(task, snapshot)
+    candidate = import_patch(snapshot, start) if start else Candidate(snapshot)
+    for path in candidate.changes:
+        if not editable.allows(path):
+            raise InputError(
+                f"start: the patch changes {path}, which no patch may. See `editable` in docs/tasks.md."
+            )
+    if not editable.paths:
+        raise InputError(
+            f"No file of {task.repo} may be edited. List the files to change under `editable` in task.yaml."
+        )
+
+    # With absolute paths, the stored config means the same from any working folder.
+    prompts = config["prompts"] | {
+        "dir": settings.prompts.dir and str(Path(settings.prompts.dir).expanduser().resolve())
+    }
+    named = settings.task if settings.task in bundled_tasks() else str(task.folder or task.repo)
+    stored = config | {"task": named, "start": start and str(start), "prompts": prompts}
+    return Plan(stored, settings, ensemble, task, snapshot, editable, candidate)
+
+
+def _patch_file(start: str | None) -> Path | None:
+    if start is None:
+        return None
+    path = Path(start).expanduser().resolve()
+    path = path / "best.patch" if path.is_dir() else path
+    if not path.is_file():
+        raise InputError(f"start: there is no file {path}. Name a patch, or the folder of a finished run.")
+    return path

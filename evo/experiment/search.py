@@ -1,0 +1,145 @@
+"""One run's search, from the unpatched tests to the hidden grade."""
+
+import asyncio
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+from pathlib import Path
+
+from evo import edits, sandbox
+from evo.core.errors import EvoError, InputError
+from evo.core.evaluation import Evaluation, Scored
+from evo.evaluation import Cascade, Criteria, measure_baseline, prepare
+from evo.experiment.folder import RunFolder
+from evo.experiment.plan import Plan
+from evo.journal.records import Best, Ending, Grade, StopReason
+from evo.runtime import Calls, Run, Steps
+
+
+@dataclass(frozen=True)
+class Search:
+    """A run that is ready to go: its tests work, and its start has been judged."""
+
+    plan: Plan
+    run: Run
+    cascade: Cascade
+    start: Scored
+    sandbox: sandbox.Kind
+
+    async def finish(self) -> tuple[Ending, Scored]:
+        """Run the strategy, then confirm and grade its one candidate. If that is cut short, say why."""
+        try:
+            winner = await self.plan.settings.strategy.search(self.run, self.start)
+            winner = await self._confirmed(winner)
+            return self._ending(self.run.stop_reason, winner, await self._grade(winner)), winner
+        except asyncio.CancelledError:
+            return self._ending("interrupted", self.run.best), self.run.best
+        except EvoError as error:
+            return self._ending("error", self.run.best, error=str(error)), self.run.best
+
+    async def _confirmed(self, winner: Scored) -> Scored:
+        """Whatever the strategy claims, the verdict is that of a new process on a new copy."""
+        if not winner.evaluation.passed:
+            return winner
+        # The search has favoured lucky scores, so a score is measured once more. A pass was confirmed as it came.
+        place = "confirm" if winner.evaluation.score is None else "final"
+        again = await self.run.steps.do(
+            Evaluation,
+            place,
+            winner.id,
+            lambda: self.cascade.evaluate(winner.candidate, fresh=True),
+            timed=False,
+        )
+        return Scored(winner.candidate, again, winner.size, winner.authors)
+
+    async def _grade(self, winner: Scored) -> bool | None:
+        if not self.plan.task.hidden:
+            return None
+        steps = self.run.steps
+        return (
+            await steps.do(
+                Grade, "grade", winner.id, lambda: self.cascade.grade(winner.candidate), timed=False
+            )
+        ).passed
+
+    def _ending(
+        self, reason: StopReason, best: Scored, hidden: bool | None = None, error: str | None = None
+    ) -> Ending:
+        found = best.evaluation
+        failing = tuple(sorted(found.failing))
+        return Ending(
+            stop_reason=reason,
+            solved=found.passed,
+            hidden_passed=hidden,
+            best=Best(best.id, found.fitness, found.tests_passed, found.tests_total, found.score, failing),
+            sandbox=self.sandbox,
+            flaky=tuple(sorted(self.cascade.criteria.flaky)),
+            error=error,
+            budget=vars(self.plan.settings.budget),
+        )
+
+
+async def get_ready(plan: Plan, folder: RunFolder, scratch: Path, stack: AsyncExitStack) -> Search:
+    """Start the sandbox and try the task's tests. `stack` takes down what this sets up."""
+    settings, task, executor = plan.settings, plan.task, plan.settings.executor
+    kind = await _sandbox(plan)
+    site = await prepare(task, plan.snapshot, kind, folder.path, scratch)
+    await executor.start(site, settings.worker_count)
+    stack.push_async_callback(executor.close)
+
+    steps = Steps(folder.journal, folder.summary.ledger, settings.budget)
+    criteria = await steps.do(
+        Criteria,
+        "baseline",
+        None,
+        lambda: measure_baseline(task, plan.snapshot, site.toolchain, executor),
+        timed=False,
+    )
+    cascade = Cascade(
+        task, plan.editable, criteria, settings.stages, executor, traceable=bool(site.toolchain.preload)
+    )
+    stack.push_async_callback(cascade.close)
+    start = await _judge_start(plan, steps, cascade)
+
+    run = Run(
+        goal=task.goal,
+        seed=settings.seed,
+        editable=plan.editable,
+        agents=plan.ensemble.agents,
+        router=settings.router,
+        review=settings.review,
+        prompts=settings.prompts,
+        judge=cascade,
+        steps=steps,
+        calls=Calls(steps, settings.retry, plan.ensemble.paces),
+        start=start,
+        width=settings.window,
+        stop_when_solved=settings.stop == "solved" if settings.stop else not task.score,
+    )
+    stack.push_async_callback(run.close)
+    return Search(plan, run, cascade, start, kind)
+
+
+async def _sandbox(plan: Plan) -> sandbox.Kind:
+    if plan.settings.sandbox == "none":
+        return "none"
+    kind = await sandbox.choose()
+    if kind == "none" and not plan.ensemble.offline:
+        raise InputError(
+            "No sandbox works on this machine, and code that a model wrote would run with your own rights. "
+            "Use Linux with user namespaces or Landlock, or accept that risk with sandbox=none."
+        )
+    return kind
+
+
+async def _judge_start(plan: Plan, steps: Steps, cascade: Cascade) -> Scored:
+    candidate = plan.start
+    # A given patch may pass, and no pass is believed unless it was seen in a new process.
+    fresh = bool(candidate.changes)
+    evaluation = await steps.do(
+        Evaluation, "evaluate", candidate.id, lambda: cascade.evaluate(candidate, fresh=fresh), timed=False
+    )
+    if evaluation.rejected and evaluation.stage != "tests":
+        raise InputError(
+            f"The start does not get through the cascade's {evaluation.stage} stage. {evaluation.rejected}"
+        )
+    return Scored(candidate, evaluation, edits.size(candidate))

@@ -1,0 +1,98 @@
+"""A config, checked and turned into objects. Nothing here is slow, and nothing is spent."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from annotated_types import Interval
+from hydra.utils import get_object
+
+from evo.core.errors import InputError
+from evo.core.validation import build
+from evo.evaluation import Executor, Stage
+from evo.prompts import Prompts
+from evo.routing import Router
+from evo.runtime import Budget, Retry, Review, Strategy
+
+Config = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The keys of `evo run`; docs/configuration.md explains them."""
+
+    task: str
+    goal: str | None
+    test: str | None
+    start: str | None
+    out: str | None
+    seed: int
+    window: Annotated[int, Interval(ge=1, le=4096)]
+    workers: Annotated[int, Interval(ge=1, le=1024)] | None
+    stop: Literal["solved", "budget"] | None
+    sandbox: Literal["auto", "none"]
+    tracking: Literal["mlflow", "none"]
+    ci: bool
+    budget: Budget
+    retry: Retry
+    prompts: Prompts
+    strategy: Strategy
+    router: Router
+    review: Review
+    executor: Executor
+    cascade: dict[str, Any]
+    models: dict[str, Any]
+
+    @classmethod
+    def of(cls, config: Config) -> "Settings":
+        """Raises `InputError`, with the key's name, for any value that cannot be right."""
+        sections: dict[str, type] = {"budget": Budget, "retry": Retry, "prompts": Prompts}
+        built = {key: build(kind, section(config, key), f"{key}.") for key, kind in sections.items()}
+        built |= {
+            key: component(section(config, key), key) for key in ("strategy", "router", "review", "executor")
+        }
+        return build(cls, config | built, "")
+
+    @property
+    def stages(self) -> dict[str, Stage]:
+        """The cascade's stages in order, less those that are set to null."""
+        present = [name for name, node in self.cascade.items() if node is not None]
+        return {name: component(section(self.cascade, name), f"cascade.{name}") for name in present}
+
+    @property
+    def worker_count(self) -> int:
+        """`workers`; by default one for each core that this process may use, and no more than `window`."""
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        return self.workers or min(cores, self.window)
+
+
+def section(config: Mapping[str, Any], key: str) -> Config:
+    """The keys beneath `key`."""
+    if not isinstance(node := config.get(key), dict):
+        raise InputError(f"{key} cannot be {node!r}. Set the keys beneath it, as in {key}.KEY=VALUE.")
+    return node
+
+
+def component(node: Config, key: str) -> Any:
+    """The object that `node` describes: its `_target_`, called with its other keys."""
+    try:
+        kind = get_object(node["_target_"])
+    except (KeyError, ImportError, ValueError) as error:
+        cause = str(error).partition("\n")[0] + f" {error.__cause__ or ''}"
+        raise InputError(f"{key}._target_ must name a class that Python can import. {cause}") from None
+    values = {
+        name: component(value, f"{key}.{name}") if isinstance(value, dict) and "_target_" in value else value
+        for name, value in node.items()
+        if name != "_target_"
+    }
+    return build(kind, values, f"{key}.")
+
+
+def flatten(node: object, prefix: str = "") -> Config:
+    """Nested keys as dotted ones."""
+    if not isinstance(node, dict):
+        return {prefix.removesuffix("."): node}
+    return {
+        key: value for name, each in node.items() for key, value in flatten(each, f"{prefix}{name}.").items()
+    }

@@ -1,0 +1,143 @@
+"""The records that every run writes. Their names and fields are journal format 1."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from evo.core.model import Reply, Request, Usage
+from evo.core.report import Suspect
+from evo.voting import Ballot
+
+Outcome = Literal["judged", "repeat", "refused"]
+StopReason = Literal["solved", "candidates", "usd", "tokens", "minutes", "exhausted", "interrupted", "error"]
+
+
+@dataclass(frozen=True)
+class Header:
+    """The first record: what the run is."""
+
+    format: int
+    id: str
+    """Tells this run from any other, also from one with the same keys."""
+    task: str
+    strategy: str
+    models: str
+    seed: int
+    identity: dict[str, Any]
+    """Every key and hash that affects the result. A resume must match it."""
+    versions: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Reservation:
+    """A call is about to be sent. Until a `Call` or a `Release` follows, it counts at its worst case."""
+
+    worst_case: Usage
+
+
+@dataclass(frozen=True)
+class Release:
+    """The call of the `Reservation` with the same key failed without being billed."""
+
+    reason: str
+
+
+@dataclass(frozen=True)
+class Call:
+    """A finished model call."""
+
+    model: str
+    request: Request
+    reply: Reply
+    reservation: str | None = None
+    """The key of the `Reservation` that it settles."""
+
+
+@dataclass(frozen=True)
+class Localisation:
+    """The lines most likely at fault for one failure of one candidate."""
+
+    suspects: tuple[Suspect, ...]
+
+
+@dataclass(frozen=True)
+class Proposed:
+    """A proposal, as it was taken in."""
+
+    index: int
+    generation: int
+    operator: str
+    parents: tuple[str, ...]
+    tier: str | None
+    model: str | None
+    outcome: Outcome
+    reason: str | None
+    """Why it was refused, or rejected by the cascade."""
+    candidate: str | None
+    diff: str
+    """Against the first parent."""
+    fitness: float | None
+    score: float | None
+    gained: bool
+    """Whether it beat its parent."""
+    tokens: int
+    usd: float | None
+
+
+@dataclass(frozen=True)
+class Generation:
+    """The search after a window of proposals. The costs are sums over the proposals taken in so far."""
+
+    generation: int
+    candidates: int
+    tokens: int
+    usd: float | None
+    fitness: float
+    """Of the best candidate so far, as are the next three."""
+    tests_passed: int
+    tests_total: int
+    score: float | None
+    metrics: dict[str, float]
+    """What the strategy reports of itself, such as coverage."""
+
+
+@dataclass(frozen=True)
+class Vote:
+    """The reviewers' verdict on the finalists."""
+
+    ballots: tuple[Ballot, ...]
+    points: dict[str, float]
+    winner: str
+
+
+@dataclass(frozen=True)
+class Grade:
+    """The hidden tests' verdict on the chosen patch."""
+
+    passed: bool
+    failing: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Best:
+    """The candidate that a run hands in."""
+
+    id: str
+    fitness: float
+    tests_passed: int
+    tests_total: int
+    score: float | None
+    failing: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Ending:
+    """The run stopped. A resume adds another, and the last one holds."""
+
+    stop_reason: StopReason
+    solved: bool
+    hidden_passed: bool | None
+    best: Best
+    sandbox: str
+    flaky: tuple[str, ...]
+    error: str | None
+    budget: dict[str, float | None]

@@ -1,0 +1,49 @@
+"""Coverage, tracebacks and the task's words, combined into one ranking."""
+
+from collections.abc import Collection
+from pathlib import PurePosixPath
+
+from evo.core.evaluation import Scored
+from evo.core.report import Failure, Line, Suspect
+from evo.localisation.spectrum import Coverage, definitions, ochiai
+from evo.localisation.words import by_words
+
+MAX_SUSPECTS = 200
+MAX_SEARCHED_CHARACTERS = 300_000
+_PROSE_AND_DATA = {"", ".md", ".rst", ".txt", ".csv", ".json", ".lock", ".svg", ".html", ".ipynb", ".map"}
+
+
+def suspects(
+    scored: Scored, focus: str | None, coverage: Coverage, editable: Collection[str], goal: str
+) -> tuple[Suspect, ...]:
+    """The lines of the `editable` files most likely to make `focus` fail, the likeliest first."""
+    files = scored.candidate
+    failure = scored.evaluation.failures.get(focus or "", Failure(""))
+    own = {test: frozenset(line for line in ran if line.path in editable) for test, ran in coverage.items()}
+    covered = ochiai(own, focus, scored.evaluation.failing) if focus else {}
+    covered = definitions(files, own, covered) | covered
+    top = max(covered.values(), default=1.0)
+    weights = {line: 0.7 * weight / top for line, weight in covered.items()}
+
+    frames = [frame for frame in reversed(failure.frames) if frame.path in editable]
+    for depth, frame in enumerate(dict.fromkeys(frames)):
+        weights[frame] = weights.get(frame, 0.5) + 0.2 / (1 + depth)
+
+    # Coverage narrows the search by words. Without it (other languages, code still to be written) all counts.
+    reached = {line.path for line in covered}
+    searched = [path for path in sorted(editable) if path in reached or path in goal] if covered else []
+    searched = searched or _sources(scored, editable)
+    for line, weight in by_words(files, searched, f"{goal}\n{focus or ''}\n{failure.message}").items():
+        weights[line] = weights.get(line, 0.0) + (0.1 if covered or line in weights else 0.5) * weight
+
+    ranked: list[Line] = sorted(weights, key=lambda line: (-weights[line], line))[:MAX_SUSPECTS]
+    return tuple(Suspect(line, min(max(round(weights[line], 4), 0.0001), 1.0)) for line in ranked)
+
+
+def _sources(scored: Scored, editable: Collection[str]) -> list[str]:
+    """The editable files that hold code; or all that hold text, if none does."""
+    files, paths = scored.candidate, sorted(editable)
+    for choice in ([path for path in paths if PurePosixPath(path).suffix not in _PROSE_AND_DATA], paths):
+        if text := [p for p in choice if len(files[p]) <= MAX_SEARCHED_CHARACTERS and "\0" not in files[p]]:
+            return text
+    return []

@@ -1,0 +1,31 @@
+"""Minimising: dropping each hunk that the tests and the score can do without."""
+
+from contextlib import suppress
+
+from evo import edits
+from evo.core.evaluation import Scored
+from evo.runtime import BudgetReachedError, Run
+
+
+async def minimise(run: Run, winner: Scored) -> Scored:
+    """A part of `winner` that does as well, and of which no single hunk can go."""
+    with suppress(BudgetReachedError):
+        smallest = winner
+        # One hunk may be needed only by another, as an import is by its use; so go on until a pass drops none.
+        while (smaller := await _one_pass(run, smallest)) is not smallest:
+            smallest = smaller
+        if smallest is not winner and smallest.evaluation.passed:
+            smallest = await run.confirm(smallest)
+        if not winner.beats(smallest):
+            return smallest
+    return winner
+
+
+async def _one_pass(run: Run, scored: Scored) -> Scored:
+    kept = list(edits.hunks(scored.candidate))
+    for hunk in reversed(kept.copy()):
+        rest = [each for each in kept if each != hunk]
+        smaller = await run.evaluate(edits.from_hunks(scored.candidate.base, rest), scored.authors)
+        if not scored.beats(smaller):
+            scored, kept = smaller, rest
+    return scored

@@ -1,0 +1,58 @@
+"""What a run needs from the layers above it. Any class of the right shape plugs in through `_target_`."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
+
+from evo.core.brief import Brief
+from evo.core.candidate import Candidate, Changes
+from evo.core.evaluation import Evaluation, Scored
+from evo.core.model import Message
+from evo.core.report import Suspect
+
+if TYPE_CHECKING:
+    from evo.runtime.run import Run
+    from evo.runtime.step import Step
+
+
+class Strategy(Protocol):
+    """A way of getting a patch out of agents."""
+
+    async def search(self, run: "Run", start: Scored) -> Scored:
+        """Hand in one candidate. Draw all randomness from steps, so that a resume takes the same path."""
+
+
+@runtime_checkable
+class Agent(Protocol):
+    """Who writes an edit."""
+
+    @property
+    def name(self) -> str:
+        """What the agent is called in the journal and in reports."""
+
+    async def edit(self, step: "Step", brief: Brief) -> Changes:
+        """Changes to `brief.parent`. Raise `RefusedEditError` if there is no usable edit."""
+
+
+@runtime_checkable
+class Speaker(Agent, Protocol):
+    """An agent that can also answer in words, as a reviewer must."""
+
+    async def answer(self, step: "Step", messages: Sequence[Message]) -> str:
+        """The reply to `messages`; empty if there is no usable one."""
+
+
+class Review(Protocol):
+    """Decides among candidates that the tests and the score cannot tell apart."""
+
+    async def choose(self, run: "Run", finalists: Sequence[Scored]) -> Scored:
+        """The winner among `finalists`."""
+
+
+class Judge(Protocol):
+    """Runs candidates."""
+
+    async def evaluate(self, candidate: Candidate, *, fresh: bool = False) -> Evaluation:
+        """Take `candidate` through the cascade; in a new process on a new copy when `fresh`."""
+
+    async def localise(self, scored: Scored, focus: str | None) -> tuple[Suspect, ...]:
+        """The editable lines most likely to make the test `focus` fail, the likeliest first."""

@@ -1,0 +1,124 @@
+"""The `Run`: all that a strategy can see and do."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from dataclasses import InitVar, dataclass, field, replace
+from random import Random
+from typing import Any, TypeVar
+
+from evo import edits
+from evo.core.candidate import Candidate, digest
+from evo.core.evaluation import Evaluation, Scored
+from evo.core.report import Suspect
+from evo.journal.records import Localisation, StopReason
+from evo.prompts import Prompts
+from evo.repo import Editable
+from evo.routing import Arm, Router
+from evo.runtime.calls import Calls
+from evo.runtime.proposal import Proposal
+from evo.runtime.protocols import Agent, Judge, Review
+from evo.runtime.step import Step
+from evo.runtime.steps import Steps
+from evo.runtime.turn import Turn
+from evo.runtime.window import Metrics, Propose, Window
+
+T = TypeVar("T")
+
+
+@dataclass
+class Run:
+    """One search on one task. It holds no hidden test, so no strategy can see one."""
+
+    goal: str
+    seed: int
+    editable: Editable
+    agents: Mapping[Arm, Agent]
+    router: Router
+    review: Review
+    prompts: Prompts
+    judge: Judge
+    steps: Steps
+    calls: Calls
+    start: InitVar[Scored]
+    width: InitVar[int]
+    stop_when_solved: InitVar[bool]
+    shared: dict[object, Any] = field(default_factory=dict, init=False)
+    """State that agents have in common. Change it only in a step's `turn`."""
+    _window: Window = field(init=False)
+
+    def __post_init__(self, start: Scored, width: int, stop_when_solved: bool) -> None:
+        self._window = Window(self, start, width, stop_when_solved)
+
+    def window(self, propose: Propose, metrics: Metrics = dict) -> AsyncIterator[Proposal]:
+        """Launch proposals until the task is solved or the budget is spent, and yield them in launch order.
+
+        `propose` is called at each launch. It must read whatever it needs of the strategy's state right
+        then, and return an awaitable for the slow part. `metrics` is journaled with each generation.
+        """
+        return self._window.slide(propose, metrics)
+
+    @property
+    def best(self) -> Scored:
+        """The best candidate that the window has taken in, or the start."""
+        return self._window.best
+
+    @property
+    def stop_reason(self) -> StopReason:
+        """Why the window closed; `exhausted` if the strategy ended of its own accord."""
+        return self._window.stop_reason or ("solved" if self.best.evaluation.passed else "exhausted")
+
+    def step(self, name: str, index: int = 0, turn: Turn | None = None) -> Step:
+        """The step at the place ``name/index``."""
+        place = f"{name}/{index}"
+        return Step(self, place, index, Random(f"{self.seed}/{place}"), turn or Turn())
+
+    async def gather(self, name: str, jobs: Sequence[Callable[[Step], Awaitable[T]]]) -> list[T]:
+        """Run `jobs` at once, each at a step of its own. Their calls meet the budget in the order given."""
+        running: list[asyncio.Future[T]] = []
+        turn = None
+        for index, job in enumerate(jobs):
+            turn = Turn(turn)
+            running.append(asyncio.ensure_future(job(self.step(name, index, turn))))
+            running[-1].add_done_callback(turn.end)
+        await asyncio.gather(*running, return_exceptions=True)
+        return [each.result() for each in running]
+
+    def route(self, step: Step) -> Arm:
+        """The key in `agents` of the one that should write the next edit."""
+        return self.router.choose(list(self.agents), step.rng)
+
+    async def evaluate(self, candidate: Candidate, authors: frozenset[str] = frozenset()) -> Scored:
+        """Take `candidate` through the cascade. It does not count against `budget.candidates`."""
+        evaluation = await self.steps.do(
+            Evaluation, "evaluate", candidate.id, lambda: self.judge.evaluate(candidate), timed=True
+        )
+        return Scored(candidate, evaluation, edits.size(candidate), authors)
+
+    async def confirm(self, scored: Scored) -> Scored:
+        """Evaluate `scored` again, in a new process on a new copy. The worse result stands."""
+        again = await self.steps.do(
+            Evaluation,
+            "confirm",
+            scored.id,
+            lambda: self.judge.evaluate(scored.candidate, fresh=True),
+            timed=True,
+        )
+        return replace(scored, evaluation=min(scored.evaluation, again, key=lambda each: each.merit))
+
+    async def suspects(self, scored: Scored, focus: str | None) -> tuple[Suspect, ...]:
+        """The editable lines most likely to make the test `focus` fail, the likeliest first."""
+
+        async def localise() -> Localisation:
+            return Localisation(await self.judge.localise(scored, focus))
+
+        return (
+            await self.steps.do(Localisation, "localise", [scored.id, focus], localise, timed=True)
+        ).suspects
+
+    def record(self, place: str, fact: object) -> None:
+        """Journal a dataclass for the views to read. A replay that comes to the same fact adds nothing."""
+        self.steps.journal.append(place, digest(fact), fact)
+
+    async def close(self) -> None:
+        """Drop whatever is still under way."""
+        await self._window.close()

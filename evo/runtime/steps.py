@@ -1,0 +1,46 @@
+"""Steps: whatever is costly or uncertain is done once, journaled, and read back ever after."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
+from typing import TypeVar
+
+from evo.core.candidate import digest
+from evo.core.errors import MachineryError
+from evo.journal import Journal, Ledger
+from evo.runtime.budget import Budget, Meter
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
+
+MACHINERY_ATTEMPTS = 3
+
+
+class Steps:
+    """Does steps against one journal and one budget. `ledger` must be following the journal."""
+
+    def __init__(self, journal: Journal, ledger: Ledger, budget: Budget) -> None:
+        self.journal = journal
+        self.budget = budget
+        self.meter = Meter(budget, journal, ledger)
+
+    async def do(
+        self, kind: type[T], place: str, request: object, action: Callable[[], Awaitable[T]], *, timed: bool
+    ) -> T:
+        """What `action` gave for `request` at `place`. A `timed` step is subject to `budget.minutes`."""
+        key = digest(request)
+        if (found := self.journal.find(kind, place, key)) is not None:
+            return found
+        async with self.meter.in_time() if timed else nullcontext():
+            result = await _persistently(action)
+        self.journal.append(place, key, result)
+        return result
+
+
+async def _persistently(action: Callable[[], Awaitable[T]]) -> T:
+    for _ in range(MACHINERY_ATTEMPTS - 1):
+        try:
+            return await action()
+        except MachineryError as error:
+            log.warning("%s Trying again.", error)
+    return await action()

@@ -1,0 +1,63 @@
+"""MAP-Elites over patches, on islands."""
+
+from collections.abc import Awaitable
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated, Literal
+
+from annotated_types import Ge, Gt, Interval, MinLen
+
+from evo.archive import Islands, MeasureName, Range, measures_for
+from evo.core.errors import InputError
+from evo.core.evaluation import Scored
+from evo.operators import Crossover, Editor, finalists, minimise
+from evo.runtime import Draft, Run, Step
+
+Operator = Literal["edit", "repair", "crossover", "minimise"]
+Share = Annotated[float, Interval(ge=0, le=1)]
+
+
+@dataclass(frozen=True)
+class Evolve:
+    """Keeps the best patch of each kind, and breeds new ones from them. See configs/strategy/evolve.yaml."""
+
+    islands: Annotated[int, Interval(ge=1, le=1000)]
+    measures: Annotated[tuple[MeasureName | Range, ...], MinLen(1)]
+    operators: frozenset[Operator]
+    greed: Share
+    inspirations: Annotated[int, Ge(0)]
+    repair_share: Share
+    migration_interval: Annotated[int, Gt(0)]
+    migrants: Annotated[int, Ge(0)]
+
+    def __post_init__(self) -> None:
+        if "edit" not in self.operators:
+            raise InputError("strategy.operators must hold 'edit': the others only work on what it makes.")
+
+    async def search(self, run: Run, start: Scored) -> Scored:
+        measures = measures_for(self.measures, start)
+        islands = Islands(self.islands, measures, start, watch=partial(run.record, "archive"))
+        editor, crossover = Editor(), Crossover()
+        leaders = [start]
+
+        def propose(step: Step) -> Awaitable[Draft]:
+            archive = islands.archives[step.index % self.islands]
+            if "crossover" in self.operators and (merge := crossover.propose(archive)):
+                return merge
+            if "repair" in self.operators and editor.setbacks and step.rng.random() < self.repair_share:
+                return editor.repair(step)
+            parent = archive.sample(step.rng, self.greed)
+            return editor.edit(step, parent, archive.inspirations(parent, step.rng, self.inspirations))
+
+        async for proposal in run.window(propose, islands.metrics):
+            editor.observe(proposal)
+            if proposal.scored:
+                islands.add(proposal.index % self.islands, proposal.scored)
+                leaders = finalists([*leaders, proposal.scored])
+            if (proposal.index + 1) % self.migration_interval == 0:
+                islands.migrate(self.migrants)
+
+        if not run.best.beats(start):
+            return start
+        winner = await run.review.choose(run, leaders)
+        return await minimise(run, winner) if "minimise" in self.operators else winner

@@ -1,0 +1,135 @@
+"""MLflow as a view of the journal. It works on a thread of its own, so a slow store never holds up a run."""
+
+import logging
+import os
+import re
+import time
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import nullcontext
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from filelock import FileLock
+
+from evo.analysis.result import Result
+from evo.core.candidate import printable
+from evo.journal import Entry
+from evo.journal.records import Generation, Header
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+
+log = logging.getLogger(__name__)
+
+EXPERIMENT = "evo"
+MAX_PARAMETER = 500
+"""Older servers refuse longer values. The whole value is in the artifact config.yaml."""
+_SWITCHES = {
+    "MLFLOW_DISABLE_TELEMETRY": "true",
+    "MLFLOW_MODEL_CATALOG_URI": "",
+    "MLFLOW_LOGGING_LEVEL": "ERROR",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",
+}
+_STATUS = {"interrupted": "KILLED", "error": "FAILED"}
+
+
+def tracking_uri() -> str:
+    """`MLFLOW_TRACKING_URI`, or else mlflow.db in the working folder."""
+    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{Path.cwd() / 'mlflow.db'}"
+
+
+class Tracker:
+    """Follows a journal into one MLflow run. A resumed run goes on in the same one."""
+
+    def __init__(self, folder: Path, header: Header) -> None:
+        self._uri = tracking_uri()
+        self._candidates = -1.0
+        """How far an earlier process has logged this run."""
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="evo-mlflow")
+        self._last: Future[None] = self._thread.submit(self._open, folder, header)
+
+    def __call__(self, entry: Entry) -> None:
+        if entry.holds(Generation):
+            self._then(self._log_generation, entry)
+
+    def finish(self, result: Result | None) -> None:
+        """Log the result and the run's files, and wait until all is stored. A failure is only a warning."""
+        self._then(self._log_result, result)
+        self._thread.shutdown()
+        if error := self._last.exception():
+            cause = re.sub(r"//[^/\s]*@", "//", str(error).strip().partition("\n")[0])[:300]
+            log.warning(
+                "MLflow did not get this run: %s\nThe run's folder is whole; `evo resume` logs it again.",
+                cause,
+            )
+
+    def _then(self, job: Callable[[Any], None], argument: object) -> None:
+        def after(previous: Future[None]) -> None:
+            previous.result()  # After one failure, nothing more is sent.
+            job(argument)
+
+        self._last = self._thread.submit(after, self._last)
+
+    def _open(self, folder: Path, header: Header) -> None:
+        for name, value in _SWITCHES.items():
+            os.environ.setdefault(name, value)
+        from mlflow.entities import Param
+
+        self._client, experiment = _connect(self._uri)
+        for run in self._client.search_runs([experiment], f"tags.`evo.id` = '{header.id}'", max_results=1):
+            self._id = run.info.run_id
+            self._candidates = run.data.metrics.get("candidates", -1)
+            self._client.update_run(self._id, "RUNNING")
+            return
+        tags = {"evo.id": header.id, "evo.folder": printable(str(folder))}
+        self._id = self._client.create_run(experiment, tags=tags, run_name=printable(folder.name)).info.run_id
+        names = {"task": header.task, "strategy": header.strategy, "models": header.models}
+        values = {
+            key: printable(str(value))[:MAX_PARAMETER] for key, value in (header.identity | names).items()
+        }
+        self._client.log_batch(self._id, params=[Param(_name(key), value) for key, value in values.items()])
+
+    def _log_generation(self, entry: Entry) -> None:
+        values = {**entry.data, **entry.data["metrics"], "seconds": entry.seconds}
+        if values["candidates"] > self._candidates:
+            self._log_metrics(values, step=values.pop("generation"))
+
+    def _log_result(self, result: Result | None) -> None:
+        if result is None:
+            self._client.set_terminated(self._id, "FAILED")
+            return
+        totals = {f"spent.{name}": value for name, value in vars(result.spent).items()}
+        self._log_metrics({"solved": result.solved, "hidden_passed": result.hidden_passed, **totals}, step=0)
+        self._client.set_tag(self._id, "stop_reason", result.stop_reason)
+        for pattern in ("best.patch", "config.yaml", "result.json", "report.md", "*.png"):
+            for file in result.folder.glob(pattern):
+                self._client.log_artifact(self._id, str(file))
+        self._client.set_terminated(self._id, _STATUS.get(result.stop_reason, "FINISHED"))
+
+    def _log_metrics(self, values: Mapping[str, object], step: int) -> None:
+        from mlflow.entities import Metric
+
+        now = int(time.time() * 1000)
+        numbers = {
+            _name(name): float(value) for name, value in values.items() if isinstance(value, int | float)
+        }
+        self._client.log_batch(self._id, [Metric(name, value, now, step) for name, value in numbers.items()])
+
+
+def _connect(uri: str) -> tuple["MlflowClient", str]:
+    """A client, and the id of evo's experiment. Processes that create one SQLite store at once would crash."""
+    from mlflow import MlflowClient
+
+    with (
+        FileLock(f"{uri.removeprefix('sqlite:///')}.lock") if uri.startswith("sqlite:///") else nullcontext()
+    ):
+        client = MlflowClient(uri)
+        name = os.environ.get("MLFLOW_EXPERIMENT_NAME", EXPERIMENT)
+        experiment = client.get_experiment_by_name(name)
+        return client, experiment.experiment_id if experiment else client.create_experiment(name)
+
+
+def _name(key: str) -> str:
+    return re.sub(r"[^\w. -]", "_", key)
