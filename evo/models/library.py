@@ -46,7 +46,8 @@ async def call(client: "httpx.AsyncClient", **arguments: Any) -> Any:
     """What `litellm.acompletion(**arguments)` returns, with one request made through `client`.
 
     `acompletion` itself adds retries, a logging task that outlives the event loop, and a hop to a
-    thread that strands a coroutine when the call is cancelled. This is the part that it wraps.
+    thread that strands a coroutine when the call is cancelled. This is the part that it wraps
+    (`litellm.completion` would lead back to it).
     """
     litellm = load()
     log = litellm.Logging(
@@ -58,7 +59,7 @@ async def call(client: "httpx.AsyncClient", **arguments: Any) -> Any:
         litellm_call_id="evo",
         function_id="evo",
     )
-    return await litellm.completion(
+    return await litellm.main.completion(
         **arguments,
         acompletion=True,
         litellm_logging_obj=log,

@@ -59,9 +59,10 @@ class ListPrice:
 
     def _sides(self, usage: Any) -> tuple[float, float]:
         litellm = library.load()
+        owner = litellm.model_cost[self.row]["litellm_provider"]  # Or one of its families of models.
         read, written = litellm.cost_per_token(
             model=self.row,
-            custom_llm_provider=litellm.model_cost[self.row]["litellm_provider"].split("-")[0],
+            custom_llm_provider=owner if owner in litellm.provider_list else owner.split("-")[0],
             prompt_tokens=usage.prompt_tokens,
             completion_tokens=usage.completion_tokens,
             usage_object=usage,

@@ -166,10 +166,13 @@ async def calls(model):
         task.cancel()
         await asyncio.wait([task])
         assert task.cancelled(), task
-    assert len(asyncio.all_tasks()) == 1
+    await asyncio.sleep(0.1)
+    assert len(asyncio.all_tasks()) == 1, asyncio.all_tasks()
 
 def answer(body):
-    return Response(delay=600) if "stall" in str(body) else Response(503) if "fail" in str(body) else plain
+    if "stall" in str(body):
+        return Response(503, delay=600)
+    return Response(503) if "fail" in str(body) else plain
 
 with StandIn(answer) as server:
     sys.addaudithook(confine)
