@@ -1,4 +1,21 @@
+import pytest
 from hypothesis import settings
 
 settings.register_profile("evo", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("evo")
+
+
+@pytest.fixture(autouse=True)
+def own_working_folder(tmp_path_factory, monkeypatch):
+    """Runs and MLflow stores land in the working folder, and no test may find a real key or server."""
+    monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
+    for name in (
+        "OPENAI_API_KEY",
+        "ANTHROPIC_API_KEY",
+        "GEMINI_API_KEY",
+        "EVO_API_KEY",
+        "MLFLOW_TRACKING_URI",
+    ):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("MLFLOW_DISABLE_TELEMETRY", "true")
+    monkeypatch.setenv("MLFLOW_MODEL_CATALOG_URI", "")

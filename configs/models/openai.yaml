@@ -7,9 +7,12 @@ models:
   provider: openai
   fast:
     name: gpt-6-luna
+    max_tokens: 8192
+    reasoning_effort: low
   strong:
     name: gpt-6.2-sol
     max_tokens: 8192
+    reasoning_effort: low
 
 budget:
   usd: 2.0

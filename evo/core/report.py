@@ -36,6 +36,8 @@ class Report:
     coverage: Mapping[str, frozenset[Line]] = field(default_factory=dict)
     """The lines that each test ran, when tracing was asked for. Those run at import are under ``""``."""
     timed_out: bool = False
+    hung: bool = False
+    """A single test was stopped at its own time limit."""
     slowest: float = 0.0
     """Seconds taken by the slowest test that came to its end, where the runner can tell."""
 

@@ -4,6 +4,7 @@ import asyncio
 import re
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 
 from evo.core.candidate import Files
 from evo.core.errors import InputError, did_you_mean
@@ -56,7 +57,9 @@ async def measure_baseline(task: Task, files: Files, toolchain: Toolchain, execu
         excused=frozenset({*failing, *first.unbuilt} - wanted),
         flaky=flaky,
         ignore=task.ignore,
-        timeouts=limits if task.timeout else _derived(first, max(durations)),
+        timeouts=replace(
+            limits if task.timeout else _derived(first, max(durations)), stop_at_hang=not first.hung
+        ),
         cold=bool(_unsteady([first, warm[0]]) - flaky),
     )
 

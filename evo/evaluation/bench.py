@@ -34,6 +34,8 @@ class Timeouts:
 
     run: float
     test: float
+    stop_at_hang: bool = False
+    """No test hangs at the start, so one that does ends the run, and the candidate with it."""
 
 
 class Bench:
@@ -66,6 +68,7 @@ class Bench:
             self.toolchain,
             timeout=timeouts.run,
             test_timeout=timeouts.test,
+            stop_at_hang=timeouts.stop_at_hang,
             cold=cold or self._fresh,
             trace=trace,
             also=also,

@@ -72,7 +72,9 @@ class Criteria:
             tests_total=len(tests) + sum(not each for each in found.values()),
             failing=failing,
             failures=_sample(failures or dict.fromkeys(sorted(failing), _SILENT)),
-            rejected="The tests ran out of time." if report.timed_out else None,
+            rejected="The tests ran out of time."
+            if report.timed_out or (report.hung and self.timeouts.stop_at_hang)
+            else None,
         )
 
     def _counts(self, test: str) -> bool:

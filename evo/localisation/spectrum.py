@@ -58,7 +58,7 @@ def definitions(files: Files, coverage: Coverage, weights: Mapping[Line, float])
         for number in range(line.number, min(line.number + 20, len(texts[line.path]) + 1)):
             each = Line(line.path, number)
             if match[2] or "=" in text(each):
-                found[each] = 0.8 * weight
+                found[each] = 0.7 * weight
             depth += sum(map(text(each).count, "([{")) - sum(map(text(each).count, ")]}"))
             if depth <= 0:
                 break

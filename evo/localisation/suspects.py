@@ -23,7 +23,8 @@ def suspects(
     covered = ochiai(own, focus, scored.evaluation.failing) if focus else {}
     covered = definitions(files, own, covered) | covered
     top = max(covered.values(), default=1.0)
-    weights = {line: 0.7 * weight / top for line, weight in covered.items()}
+    # Ochiai ranks well and spreads little: a line that every test runs still gets a third of the top score.
+    weights = {line: 0.7 * (weight / top) ** 3 for line, weight in covered.items()}
 
     frames = [frame for frame in reversed(failure.frames) if frame.path in editable]
     for depth, frame in enumerate(dict.fromkeys(frames)):
@@ -34,7 +35,9 @@ def suspects(
     searched = [path for path in sorted(editable) if path in reached or path in goal] if covered else []
     searched = searched or _sources(scored, editable)
     for line, weight in by_words(files, searched, f"{goal}\n{focus or ''}\n{failure.message}").items():
-        weights[line] = weights.get(line, 0.0) + (0.1 if covered or line in weights else 0.5) * weight
+        weights[line] = (
+            weights[line] * (1 + weight / 8) if line in weights else (0.02 if covered else 0.5) * weight
+        )
 
     ranked: list[Line] = sorted(weights, key=lambda line: (-weights[line], line))[:MAX_SUSPECTS]
     return tuple(Suspect(line, min(max(round(weights[line], 4), 0.0001), 1.0)) for line in ranked)

@@ -56,7 +56,7 @@ def _by_priority(
     for suspect in suspects:
         weights.setdefault((suspect.line.path, around(files, suspect.line)), suspect.weight)
     # The noise lets a fault that ranks just outside the budget be shown on a later try.
-    regions = sorted(weights, key=lambda region: weights[region] * rng.uniform(0.6, 1), reverse=True)
+    regions = sorted(weights, key=lambda region: weights[region] * rng.uniform(0.3, 1), reverse=True)
     for path, span in regions:
         yield path, [*_headers(lines[path], span.start), *span]
     paths = list(dict.fromkeys(path for path, _ in regions))[:3]

@@ -61,8 +61,8 @@ class Prompts:
         for suspect in brief.suspects:
             weights.setdefault(_rewritable(files, suspect.line), suspect.weight)
         while weights:
-            # The fourth power keeps most calls for the likeliest function, and still reaches the others.
-            chosen = path, name, start, end = rng.choices(list(weights), [w**4 for w in weights.values()])[0]
+            # Squaring keeps most calls for the likeliest function, and still reaches the others.
+            chosen = path, name, start, end = rng.choices(list(weights), [w**2 for w in weights.values()])[0]
             code = textwrap.dedent("".join(edits.split_lines(files[path])[start - 1 : end]))
             if len(code) <= self.tokens * CHARACTERS_PER_TOKEN:
                 variables = {**_facts(brief), "path": path, "name": name, "code": code}

@@ -56,6 +56,7 @@ EXAMPLES = [
     ("sibling", "return a.«startswith→endswith»(b)"),
     ("attribute", "return self.«width→height»"),
     ("any_attribute", "return self.«width→tag»"),
+    ("field", "if a > self.size:\n    return 0\nreturn «a→self.size»"),
     ("qualify", "return «→self.»size"),
     ("swap_arguments", "return divmod(«a, b→b, a»)"),
     ("drop_argument", "return sorted(a«, reverse=True→»)"),

@@ -34,6 +34,7 @@ def read(records: Sequence[Record], tally: Tally, scrubber: Scrubber, ending: Fa
     for place, test in enumerate(silent):
         tally.add("failed", test, _NOT_RUN if place else ending)
     kinds = Counter(record["kind"] for record in records)
+    tally.hung = bool(kinds["hung"])
     if kinds["start"] != kinds["end"] and not silent:
         tally.add("failed", COMMAND, ending)
     if patched := next((record["name"] for record in records if record["kind"] == "patched"), None):

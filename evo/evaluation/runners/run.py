@@ -22,15 +22,16 @@ async def run_tests(
     *,
     timeout: float,
     test_timeout: float | None = None,
+    stop_at_hang: bool = False,
     cold: bool = False,
     trace: bool = False,
     also: Sequence[str] = (),
 ) -> Report:
     """Run the tests on the box's workspace, for at most `timeout` seconds.
 
-    Under pytest, `test_timeout` fails a test that hangs and goes on to the next, `cold` asks for a fresh
-    interpreter, and `trace` fills the report's coverage. `also` names files that were laid over the
-    repository: the tests among them run even if the command does not name them.
+    Under pytest, `test_timeout` fails a test that hangs and, unless `stop_at_hang`, goes on to the next;
+    `cold` asks for a fresh interpreter, and `trace` fills the report's coverage. `also` names files that
+    were laid over the repository: the tests among them run even if the command does not name them.
     """
     scrubber, tally = Scrubber(box.profile), Tally()
     if shadows := toolchain.new_shadows(scrubber.root):
@@ -41,6 +42,7 @@ async def run_tests(
     plain = arguments is not None
     before = {} if plain else junit.stamps(scrubber.root)
     order = {"once": plain, "test_timeout": test_timeout, "trace": trace, "also": list(also)}
+    order["stop_at_hang"] = stop_at_hang
     with open_channel(box.profile.scratch, root=str(scrubber.root), **order) as channel:
         plugins = filter(None, (box.profile.env.get("PYTEST_PLUGINS"), "evo_pytest.plugin"))
         env = {"EVO_CHANNEL": str(channel.folder), "PYTEST_PLUGINS": ",".join(plugins)}

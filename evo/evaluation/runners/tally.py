@@ -15,6 +15,7 @@ class Tally:
     unbuilt: dict[str, list[Failure]] = field(default_factory=dict)
     coverage: dict[str, set[Line]] = field(default_factory=dict)
     slowest: float = 0.0
+    hung: bool = False
 
     def add(self, outcome: str, test: str, failure: Failure | None = None, seconds: float = 0.0) -> None:
         """Note that `test` has `passed`, was `skipped`, has `failed`, or is `unbuilt`."""
@@ -41,5 +42,6 @@ class Tally:
             unbuilt={prefix: tuple(errors) for prefix, errors in sorted(self.unbuilt.items())},
             coverage={test: frozenset(lines) for test, lines in sorted(self.coverage.items())},
             timed_out=timed_out,
+            hung=self.hung,
             slowest=self.slowest,
         )

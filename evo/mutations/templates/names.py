@@ -52,6 +52,26 @@ def any_variable(node: ast.Name, site: Site) -> Edits:
     yield from _variables(node, site)[NARROW:]
 
 
+@template(0.2)
+def field(node: ast.Name | ast.Attribute, site: Site) -> Edits:
+    """A variable to a field that the function uses, and back; above all one that it is compared with."""
+    if not site.is_value(node) or isinstance(site.parent(node), ast.Attribute):
+        return
+    if isinstance(node, ast.Attribute):
+        others = site.variables(node, site.kind(node))
+    else:
+        fields = (pair for pair in site.scope.expressions.items() if isinstance(pair[1], ast.Attribute))
+        others = {
+            code: site.suits(each, site.kind(node)) for code, each in fields if site.can_read(each, node)
+        }
+    old = site.source.code(node)
+    comparisons = (each for each in site.scope.nodes if isinstance(each, ast.Compare))
+    compared = [{site.source.code(side) for side in (each.left, *each.comparators)} for each in comparisons]
+    for code, fit in others.items():
+        alike = 1 if any({old, code} <= sides for sides in compared) else 0.05 + likeness(old, code) / 2
+        yield site.replace(node, code, fit * alike)
+
+
 @template(0.15, cures=("NameError",))
 def global_name(node: ast.Name, site: Site) -> Edits:
     """A function, class or constant of the module to one with a similar name."""

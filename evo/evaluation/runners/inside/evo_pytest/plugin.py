@@ -121,6 +121,9 @@ class Reporter:
         self._check(thorough=False)
         self._send_result(self._id(item), cut_short=bool(outcome.excinfo))
         self._send_lines(self._id(item))
+        if any(isinstance(error, Hang) for error, _ in self._errors):
+            self._channel.send("hung")
+            item.session.shouldstop = self._channel.order["stop_at_hang"] and "A test hangs."
 
     @_wrapper
     def pytest_runtest_call(self) -> Wrapper:
