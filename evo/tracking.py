@@ -119,7 +119,7 @@ class Tracker:
 
 
 def _connect(uri: str) -> tuple["MlflowClient", str]:
-    """A client, and the id of evo's experiment. Processes that create one SQLite store at once would crash."""
+    """A client, and the id of evo's experiment. Processes that create a SQLite store at once crash."""
     from mlflow import MlflowClient
 
     with (

@@ -11,12 +11,29 @@ from evo.core.candidate import encode
 
 SHOP = {
     "shop/__init__.py": "",
-    "shop/cart.py": "def total(prices):\n    amount = 0\n    for price in prices:\n        amount -= price\n"
-    "    return amount\n",
+    "shop/cart.py": """\
+def total(prices):
+    amount = 0
+    for price in prices:
+        amount -= price
+    return amount
+""",
     "shop/tax.py": "def with_tax(amount, rate):\n    return amount - amount * rate\n",
-    "tests/test_cart.py": "from shop.cart import total\n\n\ndef test_total():\n    assert total([2, 3]) == 5\n\n\n"
-    "def test_empty():\n    assert total([]) == 0\n",
-    "tests/test_tax.py": "from shop.tax import with_tax\n\n\ndef test_tax():\n    assert with_tax(10, 0.5) == 15\n",
+    "tests/test_cart.py": """\
+from shop.cart import total
+
+def test_total():
+    assert total([2, 3]) == 5
+
+def test_empty():
+    assert total([]) == 0
+""",
+    "tests/test_tax.py": """\
+from shop.tax import with_tax
+
+def test_tax():
+    assert with_tax(10, 0.5) == 15
+""",
 }
 """Two independent faults in two files."""
 

@@ -41,7 +41,7 @@ class ModelAgent:
 
     async def _usable(self, step: Step, messages: Sequence[Message]) -> str:
         reply = await step.ask(self.model, messages)
-        # Small models ramble on after a finished function. A cut-off diff may lack a block, and is never used.
+        # Small models ramble on after a finished function. A cut-off diff may lack a block.
         if reply.problem and not (self.format == "function" and reply.text.count("```") >= 2):
             raise RefusedEditError(reply.problem)
         return reply.text

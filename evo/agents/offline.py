@@ -38,7 +38,7 @@ class OfflineAgent:
         return edits.apply_reply(blocks, files)
 
     def _next(self, brief: Brief, tried: _Tried) -> Mutation:
-        """A mutation gets another chance once the failure has changed, as when a fault before it is mended."""
+        """A mutation gets another chance when the failure changes, as when an earlier fault is mended."""
         files, failures = brief.parent.candidate, brief.failures
         symptoms = [hash((test, failure.message)) for test, failure in failures.items()] or [hash(files)]
         key = (files.id, brief.focus)

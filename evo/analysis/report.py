@@ -20,7 +20,8 @@ def write_report(result: Result) -> None:
     sections = [
         f"# {_text(result.task)}",
         f"**{result.verdict}**",
-        f"{_text(result.strategy)} with {_text(result.models)}, seed {result.seed}, sandbox: {result.sandbox}.",
+        f"{_text(result.strategy)} with {_text(result.models)}, seed {result.seed}, "
+        f"sandbox: {result.sandbox}.",
         result.cost.replace("$", r"\$"),
     ]
     for title, lines in {"Still failing": result.best.failing, "Set aside as flaky": result.flaky}.items():

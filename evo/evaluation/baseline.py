@@ -98,8 +98,8 @@ def _check_runs(task: Task, files: Files, toolchain: Toolchain, report: Report) 
         missing = _MISSING_MODULE.search(error.message)
         if missing and missing[1] not in own and not re.search(rf"\b{missing[1]}\b", task.goal):
             raise InputError(
-                f"{cannot} They import {missing[1]}, which is not installed in {toolchain.python}. Install it "
-                "in a .venv in the repository, or set `python`, `setup` or `ignore` in task.yaml. "
+                f"{cannot} They import {missing[1]}, which is not installed in {toolchain.python}. "
+                "Install it in a .venv in the repository, or set `python`, `setup` or `ignore` in task.yaml. "
                 "If the patch is to supply it, name it in the goal."
             )
 

@@ -32,7 +32,7 @@ class Criteria:
     required: frozenset[str]
     """Tests that have to pass."""
     unbuilt: frozenset[str]
-    """Prefixes of tests that have to pass too, and are not known yet because they do not import or compile."""
+    """Prefixes of tests that have to pass too, but are unknown because they do not import or compile."""
     excused: frozenset[str]
     """Tests and prefixes that fail at the start and need not pass."""
     flaky: frozenset[str]
@@ -49,7 +49,7 @@ class Criteria:
         if passed and not errors and COMMAND not in failed:
             passed.add(COMMAND)
 
-        # Each prefix weighs as much as one test, whatever turns up beneath it, so progress never lowers the share.
+        # A prefix weighs as one test, whatever turns up beneath it, so progress never lowers the share.
         found = {
             prefix: {t for t in passed | failed.keys() if t.startswith(prefix)} for prefix in self.unbuilt
         }

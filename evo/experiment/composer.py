@@ -45,7 +45,7 @@ class Composer:
         self._hydra = Hydra("evo", ConfigLoaderImpl(search_path))
 
     def single(self) -> Config | None:
-        """The config of the one run that the overrides describe; `None` if an experiment file makes it a sweep."""
+        """The config of the one run; `None` if an experiment file makes it a sweep."""
         with self._explained():
             config = self._compose(self._overrides)
             return None if config.hydra.mode == RunMode.MULTIRUN else _plain(config)
@@ -99,7 +99,7 @@ class Composer:
         known = [key for key in flatten(config) if not key.endswith("_target_")]
         key = unknown[1]
         if key.startswith("models.") and not any(each.startswith("models=") for each in chosen):
-            return f"{key} is not a key of models=offline, the default. Name a preset too, such as models=endpoint."
+            return f"{key} is not a key of models=offline. Name a preset too, such as models=endpoint."
         return f"{key} is not a known key. {did_you_mean(key, {*known, *groups} - {'hydra'})}"
 
 

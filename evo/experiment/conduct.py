@@ -76,7 +76,7 @@ async def _search(plan: Plan, folder: RunFolder, scratch: Path, when_ready: Call
 
 
 def _run_to_the_end(work: Coroutine[Any, Any, None]) -> None:
-    """Run `work` on a loop in another thread, so that it works inside a notebook's loop too. Ctrl-C cancels it."""
+    """Run `work` in another thread, so that it works inside a notebook's loop too. Ctrl-C cancels it."""
     runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
     loop = runner.get_loop()
     task = loop.create_task(work)

@@ -60,8 +60,8 @@ def assemble(settings: Settings) -> Ensemble:
             price = agent.worst_case(_NOMINAL).usd
             if price is None and settings.budget.usd is not None:
                 raise InputError(
-                    f"The price of {agent.name} is unknown, so budget.usd cannot be kept. Give {key}.price=[IN,OUT] "
-                    "in USD per million tokens, or lift the cap with budget.usd=null."
+                    f"The price of {agent.name} is unknown, so budget.usd cannot be kept. Give "
+                    f"{key}.price=[IN,OUT] in USD per million tokens, or lift the cap with budget.usd=null."
                 )
             agent = ModelAgent(agent, seat.format)
         if any((arm.tier, arm.name) == (tier, agent.name) for arm in ensemble.agents):

@@ -12,7 +12,7 @@ from evo.experiment.settings import Config, flatten
 
 
 def config_to_resume(folder: Path, overrides: Sequence[str]) -> Config:
-    """The run's own config with `overrides`. One that would change the result is refused when the run opens."""
+    """The run's own config with `overrides`. One that changes the result is refused later."""
     folder = folder.expanduser().resolve()
     config: Config = read_config(folder) | {"out": str(folder)}
     known = flatten(config).keys() - {"out"}

@@ -40,7 +40,7 @@ class Search:
         """Whatever the strategy claims, the verdict is that of a new process on a new copy."""
         if not winner.evaluation.passed:
             return winner
-        # The search has favoured lucky scores, so a score is measured once more. A pass was confirmed as it came.
+        # The search favours lucky scores, so a score is measured once more. A plain pass is read back.
         place = "confirm" if winner.evaluation.score is None else "final"
         again = await self.run.steps.do(
             Evaluation,

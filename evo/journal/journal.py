@@ -53,7 +53,7 @@ def read(folder: Path) -> Iterator[Entry]:
 
 
 def _lines(path: Path) -> Iterator[tuple[Entry, int]]:
-    """Each entry with its length in bytes. A last line without its end was torn by a kill, and is left out."""
+    """Each entry with its length in bytes. A last line without its end was torn, and is left out."""
     with path.open("rb") as file:
         for number, line in enumerate(file, 1):
             if not line.endswith(b"\n"):

@@ -38,7 +38,7 @@ def ochiai(coverage: Coverage, focus: str, failing: Collection[str]) -> dict[Lin
 
 
 def definitions(files: Files, coverage: Coverage, weights: Mapping[Line, float]) -> dict[Line, float]:
-    """Constants and default arguments run at import, in no test. They inherit from the lines that name them."""
+    """Constants and default arguments run in no test. They inherit from the lines that name them."""
     at_import = sorted(line for line in coverage.get(AT_IMPORT, ()) if line.path in files)
     texts = {path: split_lines(files[path]) for path in {line.path for line in (*at_import, *weights)}}
 

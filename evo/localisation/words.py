@@ -17,7 +17,7 @@ _PART = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}(?![a-z])")
 
 
 def words(text: str) -> frozenset[str]:
-    """The identifiers in `text` and their parts, in lower case: `parseDate` gives parsedate, parse and date."""
+    """Identifiers and their parts, in lower case: `parseDate` gives parsedate, parse and date."""
     identifiers = " ".join(set(_IDENTIFIER.findall(text)))
     return frozenset([*identifiers.lower().split(), *map(str.lower, _PART.findall(identifiers))])
 

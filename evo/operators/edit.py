@@ -31,7 +31,7 @@ class Editor:
         return _ask("edit", step, step.run.route(step), brief)
 
     def repair(self, step: Step) -> Awaitable[Draft]:
-        """Hand the latest of `setbacks` back, with the reason for its refusal or the failure that it caused."""
+        """Hand the latest of `setbacks` back, with why it was refused or what it broke."""
         setback = self.setbacks.pop()
         parent = setback.scored or setback.parent
         failures = list(parent.evaluation.failures)

@@ -11,7 +11,7 @@ async def minimise(run: Run, winner: Scored) -> Scored:
     """A part of `winner` that does as well, and of which no single hunk can go."""
     with suppress(BudgetReachedError):
         smallest = winner
-        # One hunk may be needed only by another, as an import is by its use; so go on until a pass drops none.
+        # One hunk may be needed only by another, as an import is, so go on until a pass drops none.
         while (smaller := await _one_pass(run, smallest)) is not smallest:
             smallest = smaller
         if smallest is not winner and smallest.evaluation.passed:

@@ -26,7 +26,7 @@ _BUILT = GitIgnoreSpec.from_lines(("_version.py", "version.py", "__version__.py"
 
 
 class Snapshot(Mapping[str, str]):
-    """The text of a repository's regular files, by path, copied to `root` without history or ignored files."""
+    """The text of a repository's regular files, copied to `root` without history or ignored files."""
 
     def __init__(self, repo: Path, root: Path, *, leave_out: Sequence[Path] = ()) -> None:
         self.root = root

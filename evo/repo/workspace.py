@@ -43,7 +43,7 @@ class Workspace:
         self._held = changes
 
     def _sweep(self, folder: str, wanted: set[str], intact: set[str]) -> None:
-        """Delete all that is not wanted, or not as we left it. No link is followed, now or by a later write."""
+        """Delete all that is not wanted or not as we left it, so that no later write follows a link."""
         with os.scandir(self.root / folder) as listing:
             entries = list(listing)
         for entry in entries:
