@@ -1,0 +1,32 @@
+# Each target makes .venv from uv.lock first. Without uv on the PATH, one is put into .uv with pip.
+PYTHON ?= python3
+UV := $(or $(shell command -v uv),.uv/bin/uv)
+SYNC = UV_PROJECT_ENVIRONMENT=.venv $(UV) sync --quiet --frozen --inexact
+BIN = .venv/bin
+
+.PHONY: run test test-all lint env
+
+run: env
+	$(BIN)/evo run $(ARGS)
+
+test: env
+	$(BIN)/pytest -n auto $(ARGS)
+
+# The tests that need more: cargo, node and npm, a C++ compiler for llama.cpp, and downloads.
+test-all: $(UV)
+	$(SYNC) --extra local
+	$(BIN)/pytest -m external $(ARGS)
+
+lint: env
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(UV) lock --check --quiet
+
+env: $(UV)
+	$(SYNC)
+
+.uv/bin/uv:
+	$(PYTHON) -m venv .uv
+	.uv/bin/pip install --quiet uv
