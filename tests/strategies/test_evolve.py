@@ -1,0 +1,132 @@
+import itertools
+import re
+
+import pytest
+
+import evo
+from evo.archive import Placement
+from evo.journal.records import Proposed
+from tests.standin import StandIn
+from tests.tasks import FIX_CART, FIX_TAX, SHOP, block, endpoint, prompt, records, task_folder
+
+
+def scripted(task, replies, *keys):
+    """Run with one proposal at a time. Once `replies` are used up, the model has nothing to say."""
+    replies = itertools.chain(replies, itertools.repeat("No edit."))
+    with StandIn(lambda _: next(replies)) as server:
+        result = evo.run(*endpoint(server), "window=1", "strategy.islands=1", *keys, task=task)
+    return result, [prompt(request) for request in server.requests]
+
+
+def only_from_the_start(request):
+    """Mends the fault in focus, but only in unpatched code: so no chain of edits can mend both."""
+    text = prompt(request)
+    if "test_total" not in text or "test_tax" not in text:
+        return "No edit."
+    return FIX_CART if text.index("test_total") < text.index("test_tax") else FIX_TAX
+
+
+@pytest.mark.parametrize(
+    ("keys", "solved"),
+    [
+        (["strategy.islands=1"], True),
+        (["strategy.islands=1", "strategy.operators=[edit]"], False),
+        (["strategy.migration_interval=2"], True),
+        (["strategy.migrants=0", "budget.candidates=3"], False),
+    ],
+)
+def test_separate_gains_are_merged_by_crossover_and_meet_only_by_migration(tmp_path, keys, solved):
+    with StandIn(only_from_the_start) as server:
+        result = evo.run(*endpoint(server), "window=2", "budget.candidates=8", *keys, task=task_folder(tmp_path))
+    merges = [each for each in records(result.folder, Proposed) if each.operator == "crossover"]
+    assert result.solved == solved == bool(merges)
+    assert all((each.model, each.tokens, len(each.parents)) == (None, 0, 2) for each in merges)
+
+
+def test_a_patch_spans_creates_and_deletes_files(tmp_path):
+    test = "import pathlib\nfrom shop.rates import RATE\n\ndef test_moved():\n    assert RATE == 2\n"
+    test += "    assert not pathlib.Path('shop/old.py').exists()\n"
+    task = task_folder(tmp_path, SHOP | {"shop/old.py": "RATE = 2\n", "tests/test_rates.py": test})
+    create = "shop/rates.py\n<<<<<<< SEARCH\n=======\nRATE = 2\n>>>>>>> REPLACE\n"
+    delete = "shop/old.py\n<<<<<<< SEARCH\nRATE = 2\n=======\n>>>>>>> REPLACE\n"
+    result, _ = scripted(task, [FIX_CART + FIX_TAX + create + delete])
+    assert result.solved
+    assert "new file mode" in result.patch
+    assert "deleted file mode" in result.patch
+
+
+def test_a_refusal_goes_back_with_the_nearest_real_lines_and_is_not_scored(tmp_path):
+    wrong = block("shop/cart.py", "        amount -= cost", "        amount += cost")
+    result, prompts = scripted(task_folder(tmp_path), [wrong, FIX_CART + FIX_TAX], "strategy.repair_share=1")
+    refused, repaired = records(result.folder, Proposed)
+    assert (refused.outcome, refused.fitness, repaired.operator) == ("refused", None, "repair")
+    assert "amount -= price" in prompts[1].partition("That was refused")[2]
+    assert result.solved
+
+
+def test_a_repair_starts_from_the_broken_candidate_and_sees_what_it_broke(tmp_path):
+    broken = FIX_CART.replace("+= price", "+= (price")
+    mended = block("shop/cart.py", "        amount += (price", "        amount += price")
+    result, prompts = scripted(task_folder(tmp_path), [broken + FIX_TAX, mended], "strategy.repair_share=1")
+    assert "never closed" in prompts[1]
+    assert result.solved
+
+
+def test_what_was_tried_in_vain_is_told_and_a_repeat_is_not_evaluated(tmp_path):
+    vain = block("shop/tax.py", "    return amount - amount * rate", "    return amount - amount * rate * 3")
+    task = task_folder(tmp_path, SHOP, settings={"must_pass": ["tests/test_tax.py"]})
+    result, prompts = scripted(task, [vain, vain.replace("* 3", "*  3  # thrice")], "budget.candidates=2")
+    assert "rate * 3" in prompts[1].partition("tried in vain")[2]
+    assert [each.outcome for each in records(result.folder, Proposed)] == ["judged", "repeat"]
+    assert (result.spent.evaluations, result.patch) == (2, "")
+
+
+@pytest.mark.parametrize(("operators", "kept"), [("[edit,minimise]", False), ("[edit]", True)])
+def test_the_winner_is_minimised_hunk_by_hunk(tmp_path, operators, kept):
+    needless = block("shop/cart.py", "def total(prices):", "import math\ndef total(prices):")
+    needless += block("shop/cart.py", "    return amount", "    return math.floor(amount)")
+    result, _ = scripted(task_folder(tmp_path), [needless + FIX_CART + FIX_TAX], f"strategy.operators={operators}")
+    assert result.solved
+    assert ("math" in result.patch) == kept
+
+
+def test_a_patch_that_fits_the_visible_tests_fails_the_hidden_ones(tmp_path):
+    hidden = {"tests/test_more.py": "from shop.tax import with_tax\n\ndef test_more():\n    assert with_tax(2, 1) == 4\n"}
+    fitted = block("shop/tax.py", "    return amount - amount * rate", "    return 15")
+    result, prompts = scripted(task_folder(tmp_path, hidden=hidden), [FIX_CART + fitted])
+    assert (result.solved, result.hidden_passed, result.accepted) == (True, False, False)
+    assert "test_more" not in "".join(prompts)
+
+
+def test_the_function_format_shows_one_function_and_takes_it_back_whole(tmp_path):
+    def answer(request):
+        old = re.search(r"```python\n(.*?)```", prompt(request), re.DOTALL)[1]
+        return f"Here it is:\n```python\n{old.replace('-', '+')}\nprint(total([1]))\n```"
+
+    with StandIn(answer) as server:
+        keys = ["models.fast.format=function", "models.strong.name=null", "budget.candidates=24"]
+        result = evo.run(*endpoint(server), *keys, task=task_folder(tmp_path))
+    assert result.solved
+    assert "print" not in result.patch
+    assert not any("SEARCH" in prompt(request) for request in server.requests)
+
+
+def test_a_score_is_raised_until_the_budget_ends_and_may_supply_a_measure(tmp_path):
+    repo = {
+        "knob.py": "LEVEL = 1\n",
+        "test_knob.py": "import knob\n\ndef test_safe():\n    assert knob.LEVEL < 9\n",
+        "score.py": "import json, knob\nprint(json.dumps({'score': knob.LEVEL, 'odd': knob.LEVEL % 2}))\n",
+    }
+    steps = [block("knob.py", f"LEVEL = {old}", f"LEVEL = {new}") for old, new in [(1, 4), (4, 7), (7, 20)]]
+    task = task_folder(tmp_path, repo, settings={"score": "python score.py"})
+    measures = "strategy.measures=[{name:odd,low:0,high:2,bins:2}]"
+    result, prompts = scripted(task, steps, "budget.candidates=3", "strategy.greed=1", measures)
+    assert (result.stop_reason, result.solved, result.best.score) == ("candidates", True, 7)
+    assert "The score is 4" in prompts[1]
+    assert {each.cell["odd"][0] for each in records(result.folder, Placement) if each.score} == {0, 1}
+
+
+def test_the_offline_engine_stops_when_it_has_nothing_left_to_try(tmp_path):
+    repo = {"word.txt": "a\n", "check.sh": "grep -q b word.txt\n"}
+    result = evo.run(task=task_folder(tmp_path, repo, settings={"test": "sh check.sh"}), tracking="none")
+    assert (result.stop_reason, result.solved) == ("exhausted", False)
