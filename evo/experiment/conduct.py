@@ -1,18 +1,18 @@
 """Conducting a run: from a config to a run folder with its result, for the command and for Python alike."""
 
-import asyncio
 import uuid
-from collections.abc import Callable, Coroutine
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, AsyncExitStack, ExitStack, closing, nullcontext, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, AsyncExitStack, ExitStack, closing, nullcontext
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 from evo.analysis.result import Result
 from evo.experiment.folder import RunFolder
+from evo.experiment.interrupts import Interrupts
 from evo.experiment.plan import Plan, make_plan
-from evo.experiment.search import get_ready
+from evo.experiment.search import Finish, get_ready
 from evo.experiment.settings import Config
+from evo.journal import cannot_write
 from evo.repo import export_patch, scratch_folder
 from evo.tracking import Tracker
 
@@ -25,32 +25,38 @@ def conduct(
 ) -> tuple[Result, Plan]:
     """Do the run that `config` describes, or what is left of it.
 
-    Once the search has begun, an error or a Ctrl-C gives a result like any other, with that `stop_reason`.
+    An `EvoError` or a Ctrl-C that stops the search gives a result like any other, with that `stop_reason`.
+    Any other error, and a Ctrl-C at any other time, is raised once all that there is has been saved.
     """
-    with scratch_folder() as scratch, ExitStack() as stack:
+    interrupts = Interrupts()
+    with ExitStack() as stack:
+        stack.callback(interrupts.release)
+        scratch = stack.enter_context(scratch_folder())
         plan = make_plan(config, scratch)
-        folder = RunFolder(plan, sweep=sweep)
-        stack.enter_context(closing(folder.journal))
+        interrupts.hold()
+        folder = stack.enter_context(closing(RunFolder(plan, sweep=sweep)))
 
-        def track() -> None:
+        def when_ready() -> None:
+            folder.keep()
             if plan.settings.tracking == "mlflow":
                 tracker = Tracker(folder.path, folder.header)
                 stack.callback(lambda: tracker.finish(folder.summary.result))
                 folder.journal.follow(tracker)
 
+        finish = None
         if _is_finished(plan, folder):
-            track()
+            when_ready()
         else:
             with watch(plan, folder):
-                _run_to_the_end(_search(plan, folder, scratch, when_ready=track))
-        result = folder.summary.result
-        if result is None:  # Interrupted before the search began.
-            raise KeyboardInterrupt
-        folder.write("result.json", result.to_json().encode())
-        from evo.analysis.report import write_report  # pandas and matplotlib take a second to load.
-
-        write_report(result)
-        return result, plan
+                finish = interrupts.run(partial(_search, plan, folder, scratch, when_ready))
+            _save(finish, plan, folder)
+        result = _publish(folder)
+        if finish and finish.crash:
+            finish.crash.add_note(f"The run is saved in {folder.path}, and can be resumed.")
+            raise finish.crash
+    if interrupts.count and result.stop_reason != "interrupted":
+        raise KeyboardInterrupt(f"The run is saved in {folder.path}.")
+    return result, plan
 
 
 def _is_finished(plan: Plan, folder: RunFolder) -> bool:
@@ -60,35 +66,31 @@ def _is_finished(plan: Plan, folder: RunFolder) -> bool:
     return ending.budget == vars(plan.settings.budget) and (folder.path / "best.patch").exists()
 
 
-async def _search(plan: Plan, folder: RunFolder, scratch: Path, when_ready: Callable[[], None]) -> None:
-    async with AsyncExitStack() as stack:
-        try:
-            search = await get_ready(plan, folder, scratch, stack)
-        except BaseException:
-            folder.discard_if_unused()
-            raise
-        when_ready()
-        ending, best = await search.finish()
+async def _search(
+    plan: Plan, folder: RunFolder, scratch: Path, when_ready: Callable[[], None], stack: AsyncExitStack
+) -> Finish:
+    search = await get_ready(plan, folder, scratch, stack)
+    when_ready()
+    return await search.finish()
+
+
+def _save(finish: Finish | None, plan: Plan, folder: RunFolder) -> None:
     # A replay that was cut short knows less than the ending that is already there.
-    if not (folder.summary.ending and ending.stop_reason == "interrupted"):
-        folder.write("best.patch", export_patch(plan.snapshot, best.candidate))
-        folder.journal.append("end", uuid.uuid4().hex, ending)
+    if finish is None or (folder.summary.ending and finish.ending.stop_reason == "interrupted"):
+        folder.keep()
+        raise KeyboardInterrupt(f"The run is saved in {folder.path}.")
+    folder.write("best.patch", export_patch(plan.snapshot, finish.best.candidate))
+    folder.journal.append("end", uuid.uuid4().hex, finish.ending)
 
 
-def _run_to_the_end(work: Coroutine[Any, Any, None]) -> None:
-    """Run `work` in another thread, so that it works inside a notebook's loop too. Ctrl-C cancels it."""
-    runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
-    loop = runner.get_loop()
-    task = loop.create_task(work)
+def _publish(folder: RunFolder) -> Result:
+    result = folder.summary.result
+    assert result, "The journal ends with an ending."
+    folder.write("result.json", result.to_json().encode())
+    from evo.analysis.report import write_report  # pandas and matplotlib take a second to load.
 
-    def drive() -> None:
-        with runner, suppress(asyncio.CancelledError):
-            loop.run_until_complete(task)
-
-    with ThreadPoolExecutor(1, thread_name_prefix="evo-run") as thread:
-        driving = thread.submit(drive)
-        try:
-            driving.result()
-        except KeyboardInterrupt:
-            loop.call_soon_threadsafe(task.cancel)
-            driving.result()
+    try:
+        write_report(result)
+    except OSError as error:
+        raise cannot_write(folder.path / "report.md", error) from error
+    return result

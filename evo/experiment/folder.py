@@ -1,7 +1,11 @@
 """The run folder: claiming it, and what is written into it beside the journal."""
 
+import logging
+import math
 import platform
+import re
 import uuid
+from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 
@@ -9,25 +13,35 @@ import yaml
 
 from evo import journal
 from evo.analysis.result import Summary
-from evo.core.errors import InputError, MachineryError
+from evo.core.errors import InputError
 from evo.experiment.plan import RUNS, Plan
 from evo.experiment.settings import Config
-from evo.journal import Journal
+from evo.journal import Journal, cannot_write
 from evo.journal.records import Header
 
+log = logging.getLogger(__name__)
+
 CONFIG = "config.yaml"
-_OURS = {journal.FILE_NAME, CONFIG, ".gitignore"}
+_OURS = (CONFIG, ".gitignore", journal.FILE_NAME)
 _VERSIONS = ("evo-search", "litellm", "pytest", "ruff")
+_KEY_IN_ADDRESS = re.compile(r"://(?:[^/\s]*@|\S*[?&][\w-]*(?:key|token|secret|password)=)", re.IGNORECASE)
 
 
 class RunFolder:
     """A run's folder, with its journal open. An existing run is continued, and never overwritten."""
 
     def __init__(self, plan: Plan, *, sweep: bool) -> None:
+        if _KEY_IN_ADDRESS.search(str(plan.config["models"])):
+            raise InputError(
+                "models.api_base holds a key or a password, which would be stored with the run. Take it out, "
+                "and put it in the environment: EVO_API_KEY, or the provider's usual variable."
+            )
         out = plan.settings.out
         self.path = (Path(out) if out and not sweep else Path(out or RUNS, plan.name)).expanduser().resolve()
-        self._made = not self.path.exists()
+        self._config = yaml.safe_dump(plan.config, sort_keys=False, allow_unicode=True).encode()
+        self._unused = False
         try:
+            self._made = not self.path.exists()
             self.path.mkdir(parents=True, exist_ok=True)
             if not (self.path / journal.FILE_NAME).exists() and any(self.path.iterdir()):
                 raise InputError(f"out: {self.path} holds other files. Name a new or an empty folder.")
@@ -37,13 +51,10 @@ class RunFolder:
         try:
             self.summary = Summary(self.path)
             self.journal.follow(self.summary)
-            self._is_new = self.summary.header is None
-            self.header = (
-                self._resume(self.summary.header, plan) if self.summary.header else self._begin(plan)
-            )
-            self.write(CONFIG, yaml.safe_dump(plan.config, sort_keys=False, allow_unicode=True).encode())
+            header = self.summary.header
+            self.header = self._resume(header, plan) if header else self._begin(plan)
         except BaseException:
-            self.journal.close()
+            self.close()
             raise
 
     def write(self, name: str, content: bytes) -> None:
@@ -53,49 +64,60 @@ class RunFolder:
             unfinished.write_bytes(content)
             unfinished.replace(self.path / name)
         except OSError as error:
-            raise MachineryError(f"Cannot write {self.path / name}: {error.strerror}.") from error
+            unfinished.unlink(missing_ok=True)
+            raise cannot_write(self.path / name, error) from error
 
-    def discard_if_unused(self) -> None:
-        """Leave nothing behind of a new run that was refused before its search began."""
-        if self._is_new:
+    def keep(self) -> None:
+        """The run was not refused: from now on it stays, and is resumed with the present keys."""
+        self._unused = False
+        self.write(CONFIG, self._config)
+
+    def close(self) -> None:
+        """Let go of the folder. Nothing is left of a new run that was never kept."""
+        if self._unused:
             for name in _OURS:
                 (self.path / name).unlink(missing_ok=True)
-            if self._made:
+        self.journal.close()
+        if self._unused and self._made:
+            with suppress(OSError):  # Somebody has put a file there.
                 self.path.rmdir()
 
     def _begin(self, plan: Plan) -> Header:
-        versions = {
-            "python": platform.python_version(),
-            **{name: metadata.version(name) for name in _VERSIONS},
-        }
-        names = plan.task.name, plan.strategy, plan.ensemble.label, plan.settings.seed
-        header = Header(journal.FORMAT, uuid.uuid4().hex, *names, plan.identity, versions)
-        self.journal.append("run", header.id, header)
+        self._unused = True
+        self.write(CONFIG, self._config)
         # A run inside the task's own repository must not become part of its next snapshot, or of a commit.
         self.write(".gitignore", b"*\n")
+        names = plan.task.name, plan.strategy, plan.ensemble.label, plan.settings.seed
+        header = Header(journal.FORMAT, uuid.uuid4().hex, *names, plan.identity, _versions())
+        self.journal.append("run", header.id, header)
         return header
 
     def _resume(self, header: Header, plan: Plan) -> Header:
-        then, now = header.identity, plan.identity
-        if changed := sorted(key for key in then.keys() | now.keys() if then.get(key) != now.get(key)):
+        if changed := _differences(header.identity, plan.identity):
             raise InputError(
-                f"{self.path} holds a run that differs in: {', '.join(changed)}. "
+                f"{self.path} holds a run that differs in: {changed}. "
                 "Undo that to continue it, or name another folder with out=."
             )
-        stored = read_config(self.path)["budget"] if (self.path / CONFIG).exists() else {}
-        spent = self.summary.spent
-        used = {
-            "candidates": spent.candidates,
-            "usd": spent.usd,
-            "tokens": spent.tokens,
-            "minutes": spent.seconds / 60,
-        }
-        for key, limit in vars(plan.settings.budget).items():
-            if limit is not None and limit != stored.get(key) and limit < (used[key] or 0):
+        ledger = self.summary.ledger
+        charged = ledger.billed + ledger.unconfirmed
+        used = {"candidates": ledger.candidates, "usd": charged.usd or 0, "tokens": charged.tokens}
+        for key, amount in used.items():
+            limit = getattr(plan.settings.budget, key)
+            if limit is not None and limit < amount and not math.isclose(limit, amount):
                 raise InputError(
-                    f"budget.{key}={limit} is less than the {used[key]:g} that {self.path} has used."
+                    f"budget.{key}={limit} is less than the {amount:.10g} that {self.path} has used."
                 )
+        if changed := _differences(header.versions, _versions()):
+            log.warning("This run began with another version of %s, so it may not replay exactly.", changed)
         return header
+
+
+def _versions() -> dict[str, str]:
+    return {"python": platform.python_version(), **{name: metadata.version(name) for name in _VERSIONS}}
+
+
+def _differences(then: Config, now: Config) -> str:
+    return ", ".join(sorted(key for key in then.keys() | now.keys() if then.get(key) != now.get(key)))
 
 
 def read_config(folder: Path) -> Config:

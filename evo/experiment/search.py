@@ -16,6 +16,16 @@ from evo.runtime import Calls, Run, Steps
 
 
 @dataclass(frozen=True)
+class Finish:
+    """How a search came to its end."""
+
+    ending: Ending
+    best: Scored
+    crash: Exception | None = None
+    """An error that evo does not understand, as from a user's own strategy. Its traceback must be shown."""
+
+
+@dataclass(frozen=True)
 class Search:
     """A run that is ready to go: its tests work, and its start has been judged."""
 
@@ -25,16 +35,18 @@ class Search:
     start: Scored
     sandbox: sandbox.Kind
 
-    async def finish(self) -> tuple[Ending, Scored]:
+    async def finish(self) -> Finish:
         """Run the strategy, then confirm and grade its one candidate. If that is cut short, say why."""
+        run = self.run
         try:
-            winner = await self.plan.settings.strategy.search(self.run, self.start)
-            winner = await self._confirmed(winner)
-            return self._ending(self.run.stop_reason, winner, await self._grade(winner)), winner
+            winner = await self._confirmed(await run.follow(self.plan.settings.strategy, self.start))
+            return Finish(self._ending(run.stop_reason, winner, await self._grade(winner)), winner)
         except asyncio.CancelledError:
-            return self._ending("interrupted", self.run.best), self.run.best
+            return Finish(self._ending("interrupted", run.best), run.best)
         except EvoError as error:
-            return self._ending("error", self.run.best, error=str(error)), self.run.best
+            return Finish(self._ending("error", run.best, error=str(error)), run.best)
+        except Exception as crash:
+            return Finish(self._ending("error", run.best, error=repr(crash)), run.best, crash)
 
     async def _confirmed(self, winner: Scored) -> Scored:
         """Whatever the strategy claims, the verdict is that of a new process on a new copy."""

@@ -3,10 +3,13 @@
 import fcntl
 import json
 import os
+import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache
+from io import FileIO
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -17,6 +20,7 @@ from evo.core.errors import InputError, MachineryError
 
 FILE_NAME = "journal.jsonl"
 FORMAT = 1
+_OPENING = b'{"kind":"Header"'
 
 T = TypeVar("T")
 
@@ -56,6 +60,8 @@ def _lines(path: Path) -> Iterator[tuple[Entry, int]]:
     """Each entry with its length in bytes. A last line without its end was torn, and is left out."""
     with path.open("rb") as file:
         for number, line in enumerate(file, 1):
+            if number == 1 and not _OPENING.startswith(line[: len(_OPENING)]):
+                raise InputError(f"{path} is not a journal of evo's. Name another folder.")
             if not line.endswith(b"\n"):
                 return
             try:
@@ -72,18 +78,17 @@ class Journal:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._file = os.open(folder / FILE_NAME, os.O_RDWR | os.O_CREAT | os.O_APPEND, 0o666)
-        self._spans: dict[tuple[str, str, str], tuple[int, int]] = {}
+        self._spans: dict[str, tuple[int, int]] = {}
         self._listeners: list[Callable[[Entry], None]] = []
-        self._end = 0
-        self._began = time.monotonic()
-        try:
-            self._load()
-        except BaseException:
-            os.close(self._file)
-            raise
+        self._end = self._kept_free = 0
+        with ExitStack() as files:
+            self._file = files.enter_context((folder / FILE_NAME).open("a+b", buffering=0))
+            self._began = time.monotonic() - self._load()
+            self._ballast = files.enter_context(tempfile.TemporaryFile(dir=folder, buffering=0))
+            self._files = files.pop_all()
 
-    def _load(self) -> None:
+    def _load(self) -> float:
+        """Take the journal over, and return the seconds that the run has had."""
         try:
             fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
@@ -92,8 +97,8 @@ class Journal:
         for entry, length in _lines(self.folder / FILE_NAME):
             self._index(entry, length)
             elapsed = entry.seconds
-        os.ftruncate(self._file, self._end)
-        self._began = time.monotonic() - elapsed
+        self._file.truncate(self._end)
+        return elapsed
 
     @property
     def seconds(self) -> float:
@@ -102,27 +107,33 @@ class Journal:
 
     def find(self, kind: type[T], place: str, key: str) -> T | None:
         """The record that was written with this place and key, if any."""
-        span = self._spans.get((kind.__name__, place, key))
-        return None if span is None else Entry(**json.loads(os.pread(self._file, *span))).parse(kind)
+        if span := self._spans.get(_address(kind.__name__, place, key)):
+            return Entry(**json.loads(os.pread(self._file.fileno(), *span))).parse(kind)
+        return None
 
     def append(self, place: str, key: str, record: object) -> None:
-        """Write `record`, a dataclass, unless it is there already. It is on disk when this returns."""
+        """Write `record`, a dataclass, unless it is there already. After that no kill can lose it."""
         kind = type(record).__name__
-        if (kind, place, key) in self._spans:
+        if _address(kind, place, key) in self._spans:
             return
         fields = {"kind": kind, "place": place, "key": key, "seconds": round(self.seconds, 3), "data": record}
         line = json.dumps(fields, default=plain, separators=(",", ":")).encode() + b"\n"
-        try:
-            rest = memoryview(line)
-            while rest:
-                rest = rest[os.write(self._file, rest) :]
-        except OSError as error:
-            os.ftruncate(self._file, self._end)
-            raise MachineryError(f"Cannot write the journal in {self.folder}: {error.strerror}.") from error
+        self._extend(self._file, self._end, line)
         entry = Entry(**json.loads(line))
         self._index(entry, len(line))
         for listener in self._listeners:
             listener(entry)
+
+    @contextmanager
+    def room(self, size: int) -> Iterator[None]:
+        """Keeps `size` bytes of the disk for a record that is appended right after the block."""
+        self._extend(self._ballast, self._kept_free, bytes(size))
+        self._kept_free += size
+        try:
+            yield
+        finally:
+            self._kept_free -= size
+            self._ballast.truncate(self._kept_free)
 
     def follow(self, *listeners: Callable[[Entry], None]) -> None:
         """Show the `listeners` every entry so far, and from now on each new one."""
@@ -133,8 +144,27 @@ class Journal:
 
     def close(self) -> None:
         """Let go of the journal."""
-        os.close(self._file)
+        self._files.close()
+
+    def _extend(self, file: FileIO, end: int, data: bytes) -> None:
+        """Write all of `data` at `end`, or none of it."""
+        try:
+            written = 0
+            while written < len(data):
+                written += os.pwrite(file.fileno(), data[written:], end + written)
+        except OSError as error:
+            file.truncate(end)
+            raise cannot_write(self.folder / FILE_NAME, error) from error
 
     def _index(self, entry: Entry, length: int) -> None:
-        self._spans[entry.kind, entry.place, entry.key] = (length, self._end)
+        self._spans[_address(entry.kind, entry.place, entry.key)] = (length, self._end)
         self._end += length
+
+
+def _address(kind: str, place: str, key: str) -> str:
+    return f"{kind} {place} {key}"
+
+
+def cannot_write(path: Path, error: OSError) -> MachineryError:
+    """The error for a file of a run that the disk did not take."""
+    return MachineryError(f"Cannot write {path}: {error.strerror}. Make room there, and resume the run.")

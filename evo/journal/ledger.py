@@ -1,9 +1,24 @@
 """What a run has spent, as a view of its journal."""
 
+import math
+from collections.abc import Collection
+from dataclasses import replace
+from fractions import Fraction
+
 from evo.core.evaluation import Evaluation
 from evo.core.model import Usage
 from evo.journal.journal import Entry
 from evo.journal.records import Call, Proposed, Release, Reservation
+
+
+def total(usages: Collection[Usage]) -> Usage:
+    """The sum of `usages`, the same in any order."""
+    prices = [each.usd for each in usages if each.usd is not None]
+    return Usage(
+        sum(each.input_tokens for each in usages),
+        sum(each.output_tokens for each in usages),
+        math.fsum(prices) if len(prices) == len(usages) else None,
+    )
 
 
 class Ledger:
@@ -14,6 +29,7 @@ class Ledger:
         self.model_calls = 0
         self.evaluations = 0
         self.candidates = 0
+        self._usd = Fraction()  # Exact, or the bill would depend on the order in which replies came.
         self._unsettled: dict[str, Usage] = {}
 
     def __call__(self, entry: Entry) -> None:
@@ -23,8 +39,7 @@ class Ledger:
             self._unsettled.pop(entry.key, None)
         elif entry.holds(Call):
             self._unsettled.pop(entry.data["reservation"], None)
-            self.billed += Usage(**entry.data["reply"]["usage"])
-            self.model_calls += 1
+            self._bill(Usage(**entry.data["reply"]["usage"]))
         elif entry.holds(Evaluation):
             self.evaluations += 1
         elif entry.holds(Proposed):
@@ -33,4 +48,10 @@ class Ledger:
     @property
     def unconfirmed(self) -> Usage:
         """The worst case of the calls that were sent and have no reply: under way, or lost."""
-        return sum(self._unsettled.values(), Usage())
+        return total(self._unsettled.values())
+
+    def _bill(self, usage: Usage) -> None:
+        self.model_calls += 1
+        self._usd += Fraction(usage.usd or 0)
+        billed = self.billed + usage
+        self.billed = billed if billed.usd is None else replace(billed, usd=float(self._usd))

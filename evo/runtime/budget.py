@@ -9,7 +9,7 @@ from typing import Annotated
 from annotated_types import Ge, Gt
 
 from evo.core.model import Usage
-from evo.journal import Journal, Ledger
+from evo.journal import Journal, Ledger, total
 from evo.journal.records import StopReason
 
 
@@ -31,6 +31,13 @@ class BudgetReachedError(Exception):
         self.limit: StopReason = limit
 
 
+@dataclass(eq=False)
+class Claim:
+    """One call's share of the budget, from its admission to its last attempt."""
+
+    worst_case: Usage
+
+
 class Meter:
     """Holds new steps to a budget. What is already in the journal is paid for, and never comes here."""
 
@@ -38,39 +45,64 @@ class Meter:
         self._budget = budget
         self._journal = journal
         self._ledger = ledger
-        self._in_flight = 0
-        self._settled = asyncio.Event()
+        self._waiting: set[Claim] = set()
+        """Admitted, and between attempts. During one, the ledger counts its reservation instead."""
+        self._sent = 0
+        self._changed = asyncio.Event()
         self._reached: StopReason | None = None
+        self._halted: Exception | None = None
 
-    async def admit(self, worst_case: Usage) -> None:
-        """Return once `worst_case` fits, which may be only when calls in flight have cost less than theirs.
+    @contextmanager
+    def claim(self, worst_case: Usage) -> Iterator[Claim]:
+        """A claim that lapses with the block. It has yet to be admitted."""
+        claim = Claim(worst_case)
+        try:
+            yield claim
+        finally:
+            self._waiting.discard(claim)
+            self._changed.set()
+
+    async def admit(self, claim: Claim) -> None:
+        """Return once `claim` fits, which may be only when other calls have cost less than their worst case.
 
         After one call is turned away, all later ones are. The calls that are made are thus the first so many
         in launch order, whatever their timing, and a raised budget extends the same run.
         """
-        while not self._reached and (limit := self._exceeded_by(worst_case)):
-            if not self._in_flight:
+        self._waiting.discard(claim)
+        while not (self._halted or self._reached) and (limit := self._exceeded_by(claim)):
+            if self._waiting or self._sent:
+                await self._change()
+            else:
                 self._reached = limit
-                break
-            self._settled.clear()
-            await self._settled.wait()
+        if self._halted:
+            raise self._halted
         if self._reached:
             raise BudgetReachedError(self._reached)
-
-    def shut(self, reason: StopReason) -> None:
-        """Admit no more calls."""
-        self._reached = self._reached or reason
-        self._settled.set()
+        self._waiting.add(claim)
 
     @contextmanager
-    def in_flight(self) -> Iterator[None]:
-        """Marks a call whose reservation may yet shrink."""
-        self._in_flight += 1
+    def sending(self, claim: Claim) -> Iterator[None]:
+        """Marks an attempt. Its reservation must be journaled before anything is awaited."""
+        if self._halted:
+            raise self._halted
+        self._waiting.remove(claim)
+        self._sent += 1
         try:
             yield
         finally:
-            self._in_flight -= 1
-            self._settled.set()
+            self._sent -= 1
+            self._waiting.add(claim)
+            self._changed.set()
+
+    def halt(self, cause: Exception) -> None:
+        """Send nothing more: a call that tries raises `cause`."""
+        self._halted = self._halted or cause
+        self._changed.set()
+
+    async def drain(self) -> None:
+        """Wait for the replies that are on their way."""
+        while self._sent:
+            await self._change()
 
     @asynccontextmanager
     async def in_time(self) -> AsyncIterator[None]:
@@ -87,13 +119,17 @@ class Meter:
                 raise
             raise BudgetReachedError("minutes") from None
 
-    def _exceeded_by(self, worst_case: Usage) -> StopReason | None:
-        budget = self._budget
+    async def _change(self) -> None:
+        self._changed.clear()
+        await self._changed.wait()
+
+    def _exceeded_by(self, claim: Claim) -> StopReason | None:
+        budget, ledger = self._budget, self._ledger
         if budget.usd is None and budget.tokens is None:
             return None
-        total = self._ledger.billed + self._ledger.unconfirmed + worst_case
-        if budget.usd is not None and (total.usd is None or total.usd > budget.usd):
+        worst = total([ledger.billed, ledger.unconfirmed, *(c.worst_case for c in (claim, *self._waiting))])
+        if budget.usd is not None and (worst.usd is None or worst.usd > budget.usd):
             return "usd"
-        if budget.tokens is not None and total.tokens > budget.tokens:
+        if budget.tokens is not None and worst.tokens > budget.tokens:
             return "tokens"
         return None

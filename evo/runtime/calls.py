@@ -2,10 +2,10 @@
 
 import asyncio
 import logging
+import time
 import uuid
 from collections import defaultdict
 from collections.abc import Mapping
-from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from random import Random
 from typing import Annotated
@@ -13,14 +13,17 @@ from typing import Annotated
 from annotated_types import Ge
 
 from evo.core.candidate import digest
-from evo.core.errors import ProviderError, TransientError
+from evo.core.errors import EvoError, ProviderError, TransientError
 from evo.core.model import Model, Reply, Request, Usage
 from evo.journal.records import Call, Release, Reservation
+from evo.runtime.budget import Claim
 from evo.runtime.pacing import Pace, Pacer
 from evo.runtime.steps import Steps
 from evo.runtime.turn import Turn
 
 log = logging.getLogger(__name__)
+
+_QUIET_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -46,52 +49,65 @@ class Calls:
         self._meter = steps.meter
         self._retry = retry
         self._pacers = defaultdict(lambda: Pacer(Pace()), {name: Pacer(pace) for name, pace in paces.items()})
+        self._quiet_until = 0.0
 
     async def ask(self, place: str, model: Model, request: Request, turn: Turn) -> Reply:
         """The model's reply to `request` at `place`. A new call is admitted to the budget in its `turn`."""
-        key = digest([model.name, request])
-        if found := self._journal.find(Call, place, key):
+        if found := self._journal.find(Call, place, _key(model, request)):
             turn.end()
             return found.reply
-        pacer, worst_case = self._pacers[model.name], model.worst_case(request)
-        async with self._meter.in_time(), AsyncExitStack() as stack:
-            async with turn:
-                await stack.enter_async_context(pacer.slot)
-                await pacer.wait(worst_case.tokens)
-                reservation = await self._reserve(place, worst_case)
-            failures = 0
-            while True:
-                with self._meter.in_flight():
-                    try:
-                        reply = await model.complete(request)
-                    except ProviderError as error:
-                        failures += 1
-                        lost = isinstance(error, TransientError) and error.maybe_billed
-                        try:
-                            await self._back_off(model, request, error, failures)
-                            await pacer.wait(worst_case.tokens)
-                        except BaseException:
-                            if not lost:
-                                self._journal.append(place, reservation, Release(str(error)))
-                            raise
-                    else:
-                        self._journal.append(place, key, Call(model.name, request, reply, reservation))
-                        return reply
-                if lost:  # Its reservation stands for good, so the next attempt needs another.
-                    reservation = await self._reserve(place, worst_case)
+        with self._meter.claim(model.worst_case(request)) as claim:
+            async with self._meter.in_time():
+                async with turn:
+                    await self._meter.admit(claim)
+                try:
+                    return await self._persistently(place, model, request, claim)
+                except EvoError as error:
+                    self._meter.halt(error)
+                    raise
 
-    async def _reserve(self, place: str, worst_case: Usage) -> str:
-        await self._meter.admit(worst_case)
+    async def _persistently(self, place: str, model: Model, request: Request, claim: Claim) -> Reply:
+        failures = 0
+        while True:
+            try:
+                async with self._pacers[model.name].slot(claim.worst_case.tokens):
+                    with self._meter.sending(claim):
+                        return await self._attempt(place, model, request, claim.worst_case)
+            except TransientError as error:
+                failures += 1
+                await self._back_off(model, request, error, failures)
+                if error.maybe_billed:  # That reservation stands for good, so the next attempt costs extra.
+                    await self._meter.admit(claim)
+
+    async def _attempt(self, place: str, model: Model, request: Request, worst_case: Usage) -> Reply:
         reservation = uuid.uuid4().hex[:16]
-        self._journal.append(place, reservation, Reservation(worst_case))
-        return reservation
+        try:
+            with self._journal.room(_record_size(worst_case)):
+                self._journal.append(place, reservation, Reservation(worst_case))
+                reply = await model.complete(request)
+        except ProviderError as error:
+            if not (isinstance(error, TransientError) and error.maybe_billed):
+                self._journal.append(place, reservation, Release(str(error)))
+            raise
+        self._journal.append(place, _key(model, request), Call(model.name, request, reply, reservation))
+        return reply
 
-    async def _back_off(self, model: Model, request: Request, error: ProviderError, failures: int) -> None:
+    async def _back_off(self, model: Model, request: Request, error: TransientError, failures: int) -> None:
         """Wait until the next attempt is due, or raise if there is to be none."""
-        if not isinstance(error, TransientError):
-            raise error
         wait = self._retry.wait(failures, error, Random(request.seed + failures))
         if wait is None:
-            raise ProviderError(f"{model.name} failed {failures} times in a row. {error}") from error
-        log.warning("%s Trying again in %.0f s.", error, wait)
+            asked = f" It asks for a wait of {error.retry_after:.0f} s." if error.retry_after else ""
+            raise ProviderError(f"Gave up on {model.name} at attempt {failures}. {error}{asked}") from error
+        if time.monotonic() >= self._quiet_until:  # An outage fails every call of the window alike.
+            self._quiet_until = time.monotonic() + _QUIET_SECONDS
+            log.warning("%s Trying again in %.0f s.", error, wait)
         await asyncio.sleep(wait)
+
+
+def _key(model: Model, request: Request) -> str:
+    return digest([model.name, request])
+
+
+def _record_size(worst_case: Usage) -> int:
+    """Bytes that hold a call's record with room to spare, and a block of the disk on top."""
+    return 3 * worst_case.input_tokens + 8 * worst_case.output_tokens + 8192

@@ -4,7 +4,8 @@ import asyncio
 import math
 import time
 from collections import deque
-from contextlib import AbstractAsyncContextManager, nullcontext
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Annotated
 
@@ -24,17 +25,22 @@ class Pacer:
     """Enforces a `Pace` over any span of `period` seconds."""
 
     def __init__(self, pace: Pace, period: float = 60.0) -> None:
-        self.slot: AbstractAsyncContextManager[None] = (
-            asyncio.Semaphore(pace.concurrency) if pace.concurrency else nullcontext()
-        )
-        """Held for the whole of a call, with its retries."""
+        self._concurrency = asyncio.Semaphore(pace.concurrency) if pace.concurrency else nullcontext()
+        self._queue = asyncio.Lock()
         self._requests = pace.requests_per_minute or math.inf
         self._tokens = pace.tokens_per_minute or math.inf
         self._period = period
         self._sent: deque[tuple[float, int]] = deque()
 
-    async def wait(self, tokens: int) -> None:
-        """Return when a request of at most `tokens` may be sent. One above the limit goes alone."""
+    @asynccontextmanager
+    async def slot(self, tokens: int) -> AsyncIterator[None]:
+        """Entered, in order of arrival, when a request of `tokens` may go. One above the limit goes alone."""
+        async with self._concurrency:
+            async with self._queue:
+                await self._wait(tokens)
+            yield
+
+    async def _wait(self, tokens: int) -> None:
         if self._requests == self._tokens == math.inf:
             return
         sent = self._sent

@@ -41,6 +41,8 @@ class Proposal:
     """Why it was refused, or rejected by the cascade."""
     scored: Scored | None = None
     """Present when it was judged."""
+    problem: str | None = None
+    """Present when it was refused because a model's reply was of no use: the cause, and the remedy."""
 
     @property
     def parent(self) -> Scored:

@@ -8,15 +8,17 @@ from typing import Any, TypeVar
 
 from evo import edits
 from evo.core.candidate import Candidate, digest
+from evo.core.errors import EvoError
 from evo.core.evaluation import Evaluation, Scored
 from evo.core.report import Suspect
 from evo.journal.records import Localisation, StopReason
 from evo.prompts import Prompts
 from evo.repo import Editable
 from evo.routing import Arm, Router
+from evo.runtime.budget import BudgetReachedError
 from evo.runtime.calls import Calls
 from evo.runtime.proposal import Proposal
-from evo.runtime.protocols import Agent, Judge, Review
+from evo.runtime.protocols import Agent, Judge, Review, Strategy
 from evo.runtime.step import Step
 from evo.runtime.steps import Steps
 from evo.runtime.turn import Turn
@@ -48,6 +50,20 @@ class Run:
 
     def __post_init__(self, start: Scored, width: int, stop_when_solved: bool) -> None:
         self._window = Window(self, start, width, stop_when_solved)
+
+    async def follow(self, strategy: Strategy, start: Scored) -> Scored:
+        """What `strategy` hands in, or the best so far if it runs into a limit. No paid reply is dropped."""
+        over = EvoError("The search is over.")
+        try:
+            winner = await strategy.search(self, start)
+        except BudgetReachedError as reached:
+            await self._window.stop_at(reached)
+            return self.best
+        except Exception:
+            await self._window.settle(over)
+            raise
+        await self._window.settle(over)
+        return winner
 
     def window(self, propose: Propose, metrics: Metrics = dict) -> AsyncIterator[Proposal]:
         """Launch proposals until the task is solved or the budget is spent, and yield them in launch order.

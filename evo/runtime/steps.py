@@ -1,9 +1,11 @@
 """Steps: whatever is costly or uncertain is done once, journaled, and read back ever after."""
 
+import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
 from typing import TypeVar
+from weakref import WeakValueDictionary
 
 from evo.core.candidate import digest
 from evo.core.errors import MachineryError
@@ -21,20 +23,25 @@ class Steps:
 
     def __init__(self, journal: Journal, ledger: Ledger, budget: Budget) -> None:
         self.journal = journal
+        self.ledger = ledger
         self.budget = budget
         self.meter = Meter(budget, journal, ledger)
+        self._doing: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
 
     async def do(
         self, kind: type[T], place: str, request: object, action: Callable[[], Awaitable[T]], *, timed: bool
     ) -> T:
         """What `action` gave for `request` at `place`. A `timed` step is subject to `budget.minutes`."""
         key = digest(request)
-        if (found := self.journal.find(kind, place, key)) is not None:
-            return found
-        async with self.meter.in_time() if timed else nullcontext():
-            result = await _persistently(action)
-        self.journal.append(place, key, result)
-        return result
+        async with self._doing.setdefault((place, key), asyncio.Lock()):
+            # Even a new result is read back, so that a replay sees exactly what the first run saw.
+            while (found := self.journal.find(kind, place, key)) is None:
+                async with self.meter.in_time() if timed else nullcontext():
+                    result = await _persistently(action)
+                if type(result) is not kind:
+                    raise TypeError(f"The step {place} must give a {kind.__name__}, and gave {result!r}.")
+                self.journal.append(place, key, result)
+        return found
 
 
 async def _persistently(action: Callable[[], Awaitable[T]]) -> T:

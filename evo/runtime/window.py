@@ -3,19 +3,21 @@
 import asyncio
 from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from evo import edits
 from evo.core.candidate import Candidate
-from evo.core.errors import EvoError, RefusedEditError
+from evo.core.errors import RefusedEditError
 from evo.core.evaluation import Scored
-from evo.core.model import Usage
+from evo.core.model import Reply, Usage
 from evo.journal.records import Generation, Proposed, StopReason
 from evo.runtime.budget import BudgetReachedError
 from evo.runtime.proposal import Draft, ExhaustedError, Proposal
 from evo.runtime.step import Step
 from evo.runtime.turn import Turn
+from evo.runtime.unusable import Unusable
 
 if TYPE_CHECKING:
     from evo.runtime.run import Run
@@ -41,7 +43,10 @@ class Window:
         self._stop_when_solved = stop_when_solved
         self._flight: deque[asyncio.Task[Proposal]] = deque()
         self._taken = 0
+        self._replayed = run.steps.ledger.candidates
+        """So many proposals were taken in before this process began."""
         self._fruitless = 0
+        self._unusable = Unusable()
         self._usage = Usage()
         self._seen = {edits.fingerprint(start.candidate)}
         self._asking = self._claiming = Turn()
@@ -58,21 +63,27 @@ class Window:
                 self.stop_reason = self._why_stop()
                 break
             try:
-                proposal = await self._flight[0]
+                proposal = await self._next()
             except BudgetReachedError as reached:
-                self.stop_reason = "solved" if self._why_stop() == "solved" else reached.limit
-                await self.close()
+                await self.stop_at(reached)
                 break
-            except EvoError:
-                # Replies on their way are paid for. They belong in the journal, for a resume.
-                self._run.steps.meter.shut("error")
-                await asyncio.wait(self._flight)
-                raise
             self._take(proposal)
             yield proposal
             if self._taken % self._width == 0:
                 self._record_generation(metrics)
         self._record_generation(metrics)
+        self._unusable.tell()
+
+    async def stop_at(self, reached: BudgetReachedError) -> None:
+        """Close for good, because a step could not be paid for."""
+        self.stop_reason = "solved" if self._why_stop() == "solved" else reached.limit
+        await self.settle(reached)
+
+    async def settle(self, cause: Exception) -> None:
+        """Close once the replies on their way, which are paid for, are in. Later calls raise `cause`."""
+        self._run.steps.meter.halt(cause)
+        await self._run.steps.meter.drain()
+        await self.close()
 
     async def close(self) -> None:
         """Drop the proposals that are under way."""
@@ -80,6 +91,11 @@ class Window:
             task.cancel()
         await asyncio.gather(*self._flight, return_exceptions=True)
         self._flight.clear()
+
+    async def _next(self) -> Proposal:
+        """Refusals and repeats need no step, so the minutes are kept here too; but never against a replay."""
+        async with self._run.steps.meter.in_time() if self._taken >= self._replayed else nullcontext():
+            return await self._flight[0]
 
     def _why_stop(self) -> StopReason | None:
         limit = self._run.steps.budget.candidates
@@ -108,8 +124,10 @@ class Window:
         try:
             candidate = self._apply(draft)
         except RefusedEditError as refusal:
-            said = step.replies[-1].text if step.replies else ""
-            return Proposal(step.index, draft, "refused", said, usage, str(refusal))
+            last = step.replies[-1] if step.replies else Reply("")
+            return Proposal(
+                step.index, draft, "refused", last.text, usage, str(refusal), problem=last.problem
+            )
         proposal = Proposal(step.index, draft, "repeat", edits.diff(parent, candidate), usage)
         fingerprint = edits.fingerprint(candidate)
         async with claiming:
@@ -158,6 +176,8 @@ class Window:
             usd=proposal.usage.usd,
         )
         self._run.record(f"propose/{proposal.index}", proposed)
+        if proposal.index >= self._replayed:  # Or a run that stopped on such replies could never go on.
+            self._unusable.observe(proposal)
 
     @property
     def _generation(self) -> int:
