@@ -5,7 +5,7 @@ models:
     _target_: evo.models.LocalModel
     name: HuggingFaceTB/SmolLM2-1.7B-Instruct
     max_tokens: 512
-    temperature: 0.7
+    temperature: 1.0
     context: 4096
     threads: null
     format: function

@@ -4,6 +4,7 @@ from collections.abc import Awaitable
 
 from evo import edits
 from evo.archive import Archive
+from evo.core.candidate import Candidate
 from evo.core.evaluation import Scored
 from evo.runtime import Draft
 
@@ -30,11 +31,21 @@ class Crossover:
         ]
         for *_, first, second in sorted(pairs, key=lambda pair: pair[:2]):
             self._tried.add(frozenset((first.id, second.id)))
-            merged = edits.merge(first.candidate, second.candidate)
-            if merged is not None and merged.id not in {first.id, second.id} and merged.id not in self._made:
+            merged = _merge(first.candidate, second.candidate)
+            if merged.id not in {first.id, second.id} and merged.id not in self._made:
                 self._made.add(merged.id)
                 return _ready(Draft("crossover", (first, second), merged.changes))
         return None
+
+
+def _merge(first: Candidate, second: Candidate) -> Candidate:
+    """Where the two disagree, `first` is kept: a patch that mends one test and breaks another still helps."""
+    if (whole := edits.merge(first, second)) is not None:
+        return whole
+    for hunk in edits.hunks(second):
+        if (merged := edits.merge(first, edits.from_hunks(first.base, [hunk]))) is not None:
+            first = merged
+    return first
 
 
 def _expected(archive: Archive, first: Scored, second: Scored) -> frozenset[str]:

@@ -37,10 +37,19 @@ def only_from_the_start(request):
 )
 def test_separate_gains_are_merged_by_crossover_and_meet_only_by_migration(tmp_path, keys, solved):
     with StandIn(only_from_the_start) as server:
-        result = evo.run(*endpoint(server), "window=2", "budget.candidates=8", *keys, task=task_folder(tmp_path))
+        result = evo.run(
+            *endpoint(server), "window=2", "budget.candidates=8", *keys, task=task_folder(tmp_path)
+        )
     merges = [each for each in records(result.folder, Proposed) if each.operator == "crossover"]
     assert result.solved == solved == bool(merges)
     assert all((each.model, each.tokens, len(each.parents)) == (None, 0, 2) for each in merges)
+
+
+def test_crossover_takes_the_good_half_of_a_patch_that_mends_one_test_and_breaks_another(tmp_path):
+    spoil = block("shop/cart.py", "        amount += price", "        amount *= price")
+    keys = ["strategy.greed=1", "strategy.repair_share=0", "budget.candidates=3"]
+    result, prompts = scripted(task_folder(tmp_path), [FIX_CART, spoil + FIX_TAX], *keys)
+    assert (result.solved, len(prompts)) == (True, 2)
 
 
 def test_a_patch_spans_creates_and_deletes_files(tmp_path):
@@ -85,13 +94,16 @@ def test_what_was_tried_in_vain_is_told_and_a_repeat_is_not_evaluated(tmp_path):
 def test_the_winner_is_minimised_hunk_by_hunk(tmp_path, operators, kept):
     needless = block("shop/cart.py", "def total(prices):", "import math\ndef total(prices):")
     needless += block("shop/cart.py", "    return amount", "    return math.floor(amount)")
-    result, _ = scripted(task_folder(tmp_path), [needless + FIX_CART + FIX_TAX], f"strategy.operators={operators}")
+    result, _ = scripted(
+        task_folder(tmp_path), [needless + FIX_CART + FIX_TAX], f"strategy.operators={operators}"
+    )
     assert result.solved
     assert ("math" in result.patch) == kept
 
 
 def test_a_patch_that_fits_the_visible_tests_fails_the_hidden_ones(tmp_path):
-    hidden = {"tests/test_more.py": "from shop.tax import with_tax\n\ndef test_more():\n    assert with_tax(2, 1) == 4\n"}
+    test = "from shop.tax import with_tax\n\ndef test_more():\n    assert with_tax(2, 1) == 4\n"
+    hidden = {"tests/test_more.py": test}
     fitted = block("shop/tax.py", "    return amount - amount * rate", "    return 15")
     result, prompts = scripted(task_folder(tmp_path, hidden=hidden), [FIX_CART + fitted])
     assert (result.solved, result.hidden_passed, result.accepted) == (True, False, False)

@@ -1,0 +1,185 @@
+import json
+import os
+import pty
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+
+from evo.cli import main
+from tests.standin import StandIn
+from tests.tasks import (
+    FIX_CART,
+    FIX_TAX,
+    SHOP,
+    block,
+    command,
+    endpoint,
+    evo_command,
+    prompt,
+    task_folder,
+    write,
+)
+
+
+@pytest.fixture
+def shop(tmp_path):
+    return write(tmp_path / "shop", SHOP)
+
+
+def test_a_piped_run_prints_plain_lines_and_a_command_that_applies_the_patch(shop):
+    done = evo_command("run", f"task={shop}", "tracking=none", "out=run")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "\x1b" not in done.stdout
+    assert re.search(r"generation +0 +tests 1/3 +cells +1", done.stdout)
+    assert "not an LLM" in done.stdout
+    assert "Solved: 3 of 3 tests pass." in done.stdout
+    assert {"config.yaml", "journal.jsonl", "report.md", "best.patch", "result.json"} < set(os.listdir("run"))  # noqa: PTH208
+
+    result = json.loads(Path("run/result.json").read_text())
+    assert (result["format"], result["task"], result["strategy"]) == (1, "shop", "evolve")
+    assert (result["stop_reason"], result["solved"], result["hidden_passed"]) == ("solved", True, None)
+    assert {"candidates", "model_calls", "evaluations", "tokens", "usd", "seconds"} < result["spent"].keys()
+
+    assert (shop / "shop/cart.py").read_text() == SHOP["shop/cart.py"]
+    subprocess.run(re.search(r"To apply the patch:\n(.*)", done.stdout)[1], shell=True, check=True)
+    assert (shop / "shop/cart.py").read_text() != SHOP["shop/cart.py"]
+
+
+def test_a_terminal_gets_the_live_panel_and_a_coloured_diff(shop):
+    ours, theirs = pty.openpty()
+    env = {name: value for name, value in os.environ.items() if name != "NO_COLOR"} | {"TERM": "xterm"}
+    with subprocess.Popen(command("run", f"task={shop}", "tracking=none"), stdout=theirs, env=env) as process:
+        os.close(theirs)
+        screen = b""
+        try:
+            while chunk := os.read(ours, 65536):
+                screen += chunk
+        except OSError:  # Linux ends a terminal's output with EIO.
+            pass
+    os.close(ours)
+    assert process.returncode == 0
+    for text in (b"best tests passed", b"cells filled", b"spent", b"time left", b"\x1b[32m+", b"\x1b[31m-"):
+        assert text in screen
+
+
+def test_a_run_without_a_fix_is_a_result_unless_ci_is_set(shop, capsys):
+    keys = ["run", f"task={shop}", "tracking=none", "budget.candidates=0", "out=run"]
+    assert main(keys) == 0
+    assert "evo resume run budget.candidates=" in capsys.readouterr().out
+    assert main([*keys, "ci=true"]) == 1
+    assert main(["resume", "run", "budget.candidates=200"]) == 0
+    assert "Solved" in capsys.readouterr().out
+
+
+def test_a_sweep_makes_a_folder_for_each_job_and_a_failed_job_stops_no_other(shop, capsys):
+    keys = [f"task=nowhere,{shop}", "seed=0,1", "tracking=none", "budget.candidates=1", "out=my sweep"]
+    assert main(["run", "-m", *keys]) == 2
+    assert len(list(Path("my sweep").glob("*/result.json"))) == 2
+    assert capsys.readouterr().err.count("'nowhere' is neither") == 2
+    assert os.listdir() == ["my sweep"]  # noqa: PTH208
+
+
+def test_an_experiment_file_starts_its_own_sweep(shop):
+    assert (
+        main(
+            ["run", "experiment=crossover", f"task={shop}", "tracking=none", "budget.candidates=0", "seed=0"]
+        )
+        == 0
+    )
+    assert len(list(Path("runs").glob("*/result.json"))) == 2
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ("models=openai", "OPENAI_API_KEY"),
+        ("models=anthropic", "ANTHROPIC_API_KEY"),
+        ("models=gemini", "GEMINI_API_KEY"),
+        ("task=python-bugfix", "Did you mean 'python-bug-fix'"),
+        ("sed=1", "sed is not a known key. Did you mean 'seed'"),
+        ("budget.candidate=1", "Did you mean 'budget.candidates'"),
+        ("+budget.dollars=1", "budget.dollars is not a known key"),
+        ("models=opnai", "Did you mean 'openai'"),
+        ("stop=solve", "Did you mean 'solved'"),
+        ("window=0", "window cannot be 0"),
+        ("budget.usd=-1", "budget.usd cannot be -1"),
+        ("budget.minutes=nan", "budget.minutes cannot be nan"),
+        ("strategy.greed=2", "strategy.greed cannot be 2"),
+        ("strategy.measures=[tets]", "Did you mean 'tests'"),
+        ("strategy.operators=[crossover]", "must hold 'edit'"),
+        ("strategy._target_=no.Such", "strategy._target_ must name a class"),
+        ("cascade.tests=null", "cascade.tests cannot be left out"),
+        ("seed=1,2", "Add -m"),
+        ("python-bug-fix", "task=python-bug-fix"),
+        ("review=panel", "needs a language model"),
+        ("models.fast.name=x", "such as models=endpoint"),
+        ("models=endpoint", "models.fast.name has no value"),
+        ("models=endpoint models.fast.name=x", "models.api_base"),
+        ("models=endpoint models.fast.name=x models.api_base=http://127.0.0.1:1 budget.usd=1", "price of x"),
+        ("start=nothing.patch", "there is no file"),
+        ("test=no-such-program", "no-such-program"),
+    ],
+)
+def test_bad_input_gets_one_message_and_leaves_nothing_behind(keys, message, capsys):
+    assert main(["run", *keys.split()]) == 2
+    output = capsys.readouterr()
+    assert message in output.err
+    assert output.err.count("evo: ") == 1
+    assert not output.out
+    assert not [path for path in Path().rglob("*") if path.is_file()]
+
+
+def test_tests_that_cannot_run_are_refused_before_any_call(tmp_path, capsys):
+    task = task_folder(tmp_path, SHOP | {"tests/conftest.py": "import absent_library\n"})
+    with StandIn(lambda _: FIX_CART) as server:
+        assert main(["run", f"task={task}", *endpoint(server)]) == 2
+    assert "absent_library" in capsys.readouterr().err
+    assert not server.requests
+
+
+def test_task_goal_test_and_out_are_plain_text(tmp_path):
+    odd = "a [b], 'c' \"d\" ${e} é=(f)"
+    repo = write(tmp_path / odd, SHOP)
+    goal = f"{odd} \\${{g}} {{{{ h }}}} ???\\"
+    with StandIn(lambda _: FIX_CART + FIX_TAX) as server:
+        keys = [f"task={repo}", f"goal={goal}", "test=pytest -q -k 'total or tax'", f"out={odd}"]
+        assert main(["run", *keys, *endpoint(server), "window=1"]) == 0
+        assert main(["resume", odd]) == 0
+    assert goal in prompt(server.requests[0])
+    assert yaml.safe_load(Path(odd, "config.yaml").read_text())["goal"] == goal
+    assert json.loads(Path(odd, "result.json").read_text())["best"]["tests_total"] == 2
+
+
+def test_what_a_model_wrote_cannot_control_the_terminal(shop, capsys):
+    fix = block(
+        "shop/cart.py", "        amount -= price", "        amount += price  # \x1b]0;title\x07 [red]"
+    )
+    with StandIn(lambda _: fix + FIX_TAX) as server:
+        assert main(["run", f"task={shop}", *endpoint(server), "window=1"]) == 0
+    output = capsys.readouterr().out
+    assert "[red]" in output
+    assert "\x1b" not in output
+
+
+def test_own_config_files_are_found_and_one_that_is_shadowed_is_named(tmp_path, capsys):
+    router = "_target_: evo.routing.Fixed\r\nstrong_share: 0.75\r\n"
+    write(tmp_path, {"router/mine.yaml": "\ufeff" + router, "router/fixed.yaml": router})
+    assert main(["run", "router=mine", "--config-dir", str(tmp_path), "--cfg", "job", "seed=7"]) == 0
+    output = capsys.readouterr()
+    config = yaml.safe_load(output.out)
+    assert (config["router"]["strong_share"], config["seed"]) == (0.75, 7)
+    assert "fixed.yaml is ignored" in output.err
+
+
+def test_help_loads_no_heavy_library():
+    done = evo_command("--help", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert "evolve a patch" in done.stdout
+    assert not re.search(r"\| +(hydra|litellm|mlflow|pandas|pydantic|rich)$", done.stderr, re.MULTILINE)
+
+
+def test_tasks_list_names_the_challenges(capsys):
+    assert main(["tasks", "list"]) == 0
+    assert len(capsys.readouterr().out.splitlines()) == 4
