@@ -1,126 +1,137 @@
 """Running the unpatched repository's tests, to learn what a patch has to achieve."""
 
-import asyncio
-import re
+import logging
 import time
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from evo.core.candidate import Files
-from evo.core.errors import InputError, did_you_mean
 from evo.core.report import COMMAND, Report
 from evo.core.task import Task
+from evo.evaluation import diagnosis
 from evo.evaluation.bench import Bench, Timeouts
-from evo.evaluation.criteria import Criteria, selects
-from evo.evaluation.executor import Executor
+from evo.evaluation.criteria import EVERYTHING, Criteria, selects
+from evo.evaluation.executor import Executor, all_of
 from evo.evaluation.lint import lint
-from evo.evaluation.toolchain import Toolchain, pytest_arguments
+from evo.evaluation.runners import NOT_RUN
+from evo.evaluation.toolchain import Toolchain
 
-UNKNOWN = Timeouts(run=900, test=60)
-"""For a suite whose duration is not known yet."""
-_MISSING_MODULE = re.compile(r"ModuleNotFoundError: No module named '(\w+)")
+log = logging.getLogger(__name__)
+
+
+def generous(task: Task) -> Timeouts:
+    """The limits for tests whose duration is not known."""
+    return Timeouts(run=task.timeout or 900, test=task.timeout or 30)
+
+
+@dataclass
+class _Runs:
+    """The runs of the unpatched tests so far: `cold` ones in a new interpreter, `warm` ones in a fork."""
+
+    executor: Executor
+    limits: Timeouts
+    cold: list[Report] = field(default_factory=list)
+    warm: list[Report] = field(default_factory=list)
+    seconds: list[float] = field(default_factory=list)
+
+    async def add(self, *, cold: int = 0, warm: int = 0) -> None:
+        kinds = [True] * cold + [False] * warm
+        reports = await all_of(self.executor.run(self._run, fresh=fresh) for fresh in kinds)
+        self.cold += reports[:cold]
+        self.warm += reports[cold:]
+
+    async def _run(self, bench: Bench) -> Report:
+        bench.checkout({})
+        began = time.monotonic()
+        report = await bench.test(self.limits)
+        self.seconds.append(time.monotonic() - began)
+        return report
 
 
 async def measure_baseline(task: Task, files: Files, toolchain: Toolchain, executor: Executor) -> Criteria:
     """The criteria for `task`. Raises `InputError` if its tests cannot run, or leave nothing to do."""
-    limits = Timeouts(task.timeout, task.timeout) if task.timeout else UNKNOWN
-    durations: list[float] = []
-
-    async def run(bench: Bench) -> Report:
-        bench.checkout({})
-        began = time.monotonic()
-        report = await bench.test(limits)
-        durations.append(time.monotonic() - began)
-        return report
-
-    async def repeat(times: int, *, fresh: bool) -> list[Report]:
-        return await asyncio.gather(*(executor.run(run, fresh=fresh) for _ in range(times)))
-
-    cold, warm = await asyncio.gather(repeat(1, fresh=True), repeat(2, fresh=False))
-    first = cold[0]
-    _check_runs(task, files, toolchain, first)
+    runs = await _first_runs(task, executor)
+    first = runs.cold[0]
+    expected = _expect(task, first, runs.limits)
+    diagnosis.check_runs(task, files, toolchain, first, expected)
     if task.lint:
-        await executor.run(lambda bench: lint(bench.box, toolchain, [], timeout=limits.run), fresh=True)
-    if min(durations) < 0.1:  # More runs catch more flaky tests, and cost next to nothing here.
-        warm += await repeat(6, fresh=False)
-    if _unsteady([*cold, *warm]):
-        cold += await repeat(5, fresh=True)
-    flaky = _unsteady(cold) | _unsteady(warm)
+        await executor.run(lambda bench: lint(bench.box, toolchain, [], timeout=runs.limits.run), fresh=True)
 
-    failing = frozenset(first.failed) - flaky
-    wanted = {test for test in (*failing, *first.unbuilt) if _wanted(task, test)}
-    required = {test for test in first.passed - flaky if not selects(task.ignore, test)} | (wanted & failing)
-    _check_wish(task, first, wanted, flaky)
-    return Criteria(
-        required=frozenset(required),
-        unbuilt=frozenset(wanted - failing),
-        excused=frozenset({*failing, *first.unbuilt} - wanted),
+    # More runs catch more flaky tests, and for a quick suite they cost next to nothing.
+    await runs.add(warm=1)
+    if min(runs.seconds) < 0.1:
+        await runs.add(warm=6)
+    if _unsteady([*runs.cold, *runs.warm]):
+        await runs.add(cold=5)
+    flaky = _unsteady(runs.cold) | _unsteady(runs.warm)
+
+    criteria = replace(
+        expected,
+        timeouts=_timeouts(task, runs),
+        kept=expected.kept - flaky,
+        targets=expected.targets - flaky,
+        awaited=frozenset(group for group in expected.awaited if (group or COMMAND) not in flaky),
         flaky=flaky,
-        ignore=task.ignore,
-        timeouts=replace(
-            limits if task.timeout else _derived(first, max(durations)), stop_at_hang=not first.hung
-        ),
-        cold=bool(_unsteady([first, warm[0]]) - flaky),
+        cold=bool(_unsteady([first, runs.warm[0]]) - flaky),
+    )
+    diagnosis.check_wish(task, first, criteria)
+    could_be_luck = (criteria.targets or criteria.awaited) and not criteria.awaited & first.unbuilt.keys()
+    return replace(criteria, repeats=(3 if min(runs.seconds) < 2 else 1) if could_be_luck else 0)
+
+
+async def _first_runs(task: Task, executor: Executor) -> _Runs:
+    """One cold and one warm run, under limits that let them get past a test that hangs."""
+    limits = generous(task)
+    runs = _Runs(executor, replace(limits, stop_at_hang=True))
+    await runs.add(cold=1, warm=1)
+    first = runs.cold[0]
+    if first.hung or (first.timed_out and NOT_RUN in first.failed.values()):
+        log.warning(
+            "A test is taken to hang, after %g seconds. If it is only slow, raise `timeout` in task.yaml.",
+            limits.test,
+        )
+        each = max(min(limits.test / 10, 2), 10 * first.slowest)
+        runs = _Runs(executor, replace(limits, test=min(each, limits.test)))
+        await runs.add(cold=1, warm=1)
+    return runs
+
+
+def _expect(task: Task, report: Report, limits: Timeouts) -> Criteria:
+    """What a patch has to achieve, as far as one run can tell."""
+    wish = Criteria(limits, must_pass=task.must_pass, ignore=task.ignore)
+    # A file or a command that breaks down fails under its own name, and once mended reports single tests.
+    groups = {*report.unbuilt, *(test for test in report.failed if "::" not in test)}
+    singles = report.failed.keys() - groups
+    ran = {*report.passed, *singles}
+    unseen = {each for each in task.must_pass or () if not any(selects([each], test) for test in ran)}
+    awaited = {group for group in groups if wish.counts(group or COMMAND)} | unseen
+    needed = {group for group in groups if any(selects([group], each) for each in awaited)}
+    targets = frozenset(filter(wish.counts, singles))
+    return replace(
+        wish,
+        kept=frozenset(test for test in report.passed if not wish.sets_aside(test)),
+        targets=targets,
+        awaited=frozenset(EVERYTHING if group == COMMAND else group for group in awaited),
+        excused=frozenset((singles - targets) | (groups - needed)),
+        skippable=report.skipped | {test for test in singles if report.failed[test] == NOT_RUN},
     )
 
 
 def _unsteady(reports: Sequence[Report]) -> frozenset[str]:
-    """The tests that passed in some of `reports` and not in all."""
+    """The tests that passed in some of `reports` and not in all, bar cases that only changed their id."""
     passes = [report.passed for report in reports]
-    return frozenset.union(*passes) - frozenset.intersection(*passes)
-
-
-def _wanted(task: Task, test: str) -> bool:
-    if selects(task.ignore, test):
-        return False
-    if task.must_pass is None or test in ("", COMMAND):
-        return True
-    return selects(task.must_pass, test) or any(selects([test], pattern) for pattern in task.must_pass)
-
-
-def _derived(report: Report, seconds: float) -> Timeouts:
-    if report.unbuilt or COMMAND in report.failed:  # It stopped early, so its time says little.
-        return Timeouts(run=max(120, 10 * seconds), test=UNKNOWN.test)
-    return Timeouts(run=10 + 5 * seconds, test=max(2, 10 * report.slowest))
-
-
-def _check_runs(task: Task, files: Files, toolchain: Toolchain, report: Report) -> None:
-    cannot = f"The tests of {task.name} cannot run with `{toolchain.test}`."
-    if report.timed_out and not report.passed:
-        raise InputError(f"{cannot} They do not end within the time limit. Raise `timeout` in task.yaml.")
-    broken = report.failed.get(COMMAND)
-    alone = broken and len(report.failed) == 1 and not report.passed and not report.unbuilt
-    if broken and alone and (pytest_arguments(toolchain.test) is not None or _not_found(broken.message)):
-        raise InputError(f"{cannot} {broken.message}\nName a command that works with `test=`.")
-    own = {part.removesuffix(".py") for path in files for part in path.split("/")}
-    errors = [error for at, each in report.unbuilt.items() if _wanted(task, at) for error in each]
-    for error in (*errors, *filter(None, [broken])):
-        missing = _MISSING_MODULE.search(error.message)
-        if missing and missing[1] not in own and not re.search(rf"\b{missing[1]}\b", task.goal):
-            raise InputError(
-                f"{cannot} They import {missing[1]}, which is not installed in {toolchain.python}. "
-                "Install it in a .venv in the repository, or set `python`, `setup` or `ignore` in task.yaml. "
-                "If the patch is to supply it, name it in the goal."
-            )
-
-
-def _not_found(message: str) -> bool:
-    return bool(
-        re.search(r"with status 12[67]\b|can't open file|No rule to make target|Missing script", message)
+    return frozenset(
+        test
+        for test in frozenset.union(*passes) - frozenset.intersection(*passes)
+        if "[" not in test or any(test in each.failed or test in each.skipped for each in reports)
     )
 
 
-def _check_wish(task: Task, report: Report, wanted: set[str], flaky: frozenset[str]) -> None:
-    known = {*report.passed, *report.failed, *report.skipped, *report.unbuilt}
-    for pattern in task.must_pass or ():
-        blocked = any(pattern.startswith(prefix) for prefix in report.unbuilt)
-        if not blocked and not any(selects([pattern], test) for test in known):
-            raise InputError(
-                f"must_pass: no test is named '{pattern}'. {did_you_mean(pattern, sorted(known)[:500])}"
-            )
-    if not wanted and not task.score:
-        aside = f" ({len(flaky)} flaky ones are set aside)" if flaky else ""
-        raise InputError(
-            f"No test of {task.name} that counts fails{aside}, so no patch could be told from none. "
-            "Add a test that fails until the goal is met, or a `score` command to maximise."
-        )
+def _timeouts(task: Task, runs: _Runs) -> Timeouts:
+    first, seconds = runs.cold[0], max(runs.seconds)
+    limits = replace(runs.limits, stop_at_hang=not first.hung)
+    if task.timeout or first.timed_out:
+        return limits
+    if first.unbuilt or COMMAND in first.failed or (NOT_RUN in first.failed.values()):
+        return replace(limits, run=max(120, 10 * seconds))  # It stopped early, so its time says little.
+    return replace(limits, run=10 + 5 * seconds, test=max(2, 10 * first.slowest), patient=not first.hung)

@@ -1,18 +1,17 @@
 """Benches: a workspace in a sandbox, on which one candidate at a time is tried."""
 
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from evo.core.candidate import Changes
-from evo.core.errors import MachineryError
 from evo.core.report import Report
 from evo.evaluation.runners import run_tests
 from evo.evaluation.toolchain import Toolchain
 from evo.repo import Workspace
-from evo.repo.scratch import remove
-from evo.sandbox import Box, Kind, Profile
+from evo.sandbox import Box, Kind, Profile, SandboxError, discard
 
 
 @dataclass(frozen=True)
@@ -36,6 +35,16 @@ class Timeouts:
     test: float
     stop_at_hang: bool = False
     """No test hangs at the start, so one that does ends the run, and the candidate with it."""
+    patient: bool = False
+    """The limits are a guess, and a run that is only slow where the start failed gets longer ones."""
+
+
+@contextmanager
+def _as_machinery() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, RecursionError) as error:  # A run may have left folders too deep to walk.
+        raise SandboxError(f"Cannot prepare a workspace: {error}.") from error
 
 
 class Bench:
@@ -44,37 +53,37 @@ class Bench:
     def __init__(self, site: Site, *, fresh: bool = False) -> None:
         self.toolchain = tools = site.toolchain
         self._fresh = fresh
-        self._folder = Path(tempfile.mkdtemp(prefix="bench-", dir=site.scratch))
-        root, scratch = self._folder / "repo", self._folder / "scratch"
-        scratch.mkdir()
-        self._workspace = Workspace(site.source, root, site.links)
+        with _as_machinery():
+            self._folder = Path(tempfile.mkdtemp(prefix="bench-", dir=site.scratch))
+            root, scratch = self._folder / "repo", self._folder / "scratch"
+            scratch.mkdir()
+            self._workspace = Workspace(site.source, root, site.links)
         readable = (*tools.readable, *site.links.values())
         profile = Profile(root, scratch, readable, site.hidden, tools.env(root, scratch))
         self.box = Box(site.sandbox, profile, python=tools.python, preload=() if fresh else tools.preload)
 
     def checkout(self, changes: Changes) -> None:
         """Make the workspace hold the repository with `changes`, and nothing else."""
-        try:
+        with _as_machinery():
             self._workspace.checkout(changes)
-        except OSError as error:
-            raise MachineryError(f"Cannot prepare a workspace in {self._folder}: {error}.") from error
 
     async def test(
         self, timeouts: Timeouts, *, cold: bool = False, trace: bool = False, also: Sequence[str] = ()
     ) -> Report:
         """Run the task's tests on what is checked out."""
-        return await run_tests(
-            self.box,
-            self.toolchain,
-            timeout=timeouts.run,
-            test_timeout=timeouts.test,
-            stop_at_hang=timeouts.stop_at_hang,
-            cold=cold or self._fresh,
-            trace=trace,
-            also=also,
-        )
+        with _as_machinery():
+            return await run_tests(
+                self.box,
+                self.toolchain,
+                timeout=timeouts.run,
+                test_timeout=timeouts.test,
+                stop_at_hang=timeouts.stop_at_hang,
+                cold=cold or self._fresh,
+                trace=trace,
+                also=also,
+            )
 
     async def close(self) -> None:
         """End its processes and delete its files."""
         await self.box.close()
-        remove(self._folder)
+        discard(self._folder)

@@ -1,26 +1,36 @@
 """The cascade: a run's judge."""
 
 import asyncio
-from collections.abc import Mapping
+import logging
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import TypeVar
 
 from cachetools import LRUCache
 
 from evo import localisation
 from evo.core.candidate import Candidate
 from evo.core.evaluation import Evaluation, Scored
-from evo.core.report import Line, Report, Suspect
+from evo.core.report import COMMAND, Line, Report, Suspect
 from evo.core.task import Task
-from evo.evaluation.baseline import UNKNOWN
+from evo.evaluation import grading
 from evo.evaluation.bench import Bench, Timeouts
 from evo.evaluation.criteria import Criteria
-from evo.evaluation.executor import Executor
-from evo.evaluation.stages import Stage, Trial
+from evo.evaluation.executor import Executor, all_of
+from evo.evaluation.stages import Stage, Tests, Trial
 from evo.journal.records import Grade
 from evo.repo import Editable
+from evo.sandbox import SandboxError
+
+T = TypeVar("T")
+log = logging.getLogger(__name__)
 
 TRACING_SLOWDOWN = 10
+ATTEMPTS = 3
+
+_BREAKS_THE_BENCH = Evaluation(stage="tests", rejected="The patch breaks its sandbox or its workspace.")
+_LUCK = "The tests that failed at the start also pass with no patch, so they are flaky."
 
 
 @dataclass
@@ -37,7 +47,14 @@ class Cascade:
     _traces: LRUCache[str, asyncio.Task[Report]] = field(default_factory=lambda: LRUCache(16), init=False)
 
     async def evaluate(self, candidate: Candidate, *, fresh: bool = False) -> Evaluation:
-        return await self.executor.run(partial(self._cascade, candidate), fresh=fresh)
+        """A `fresh` evaluation runs in a new process on a new copy, and a pass in it is checked for luck."""
+        job = partial(self._cascade, self.stages, candidate)
+        evaluation = await self._run(job, candidate, _BREAKS_THE_BENCH, fresh=fresh)
+        if not (evaluation.passed and self.criteria.repeats):
+            return evaluation
+        if not candidate.changes:
+            return replace(evaluation, stage="tests", rejected=_LUCK)
+        return await self._unless_lucky(candidate, evaluation) if fresh else evaluation
 
     async def localise(self, scored: Scored, focus: str | None) -> tuple[Suspect, ...]:
         candidate = scored.candidate
@@ -48,18 +65,8 @@ class Cascade:
 
     async def grade(self, candidate: Candidate) -> Grade:
         """Run the visible and the hidden tests together, on a new copy."""
-        hidden = self.task.hidden
-        timeouts = Timeouts(self.task.timeout, self.task.timeout) if self.task.timeout else UNKNOWN
-
-        async def run(bench: Bench) -> Report:
-            bench.checkout({**candidate.changes, **hidden})
-            return await bench.test(timeouts, also=list(hidden))
-
-        report = await self.executor.run(run, fresh=True)
-        # A hidden file may take the place of a visible one, whose tests then rightly do not report.
-        kept = frozenset(test for test in self.criteria.required if test.partition("::")[0] not in hidden)
-        verdict = replace(self.criteria, required=kept, unbuilt=frozenset([""])).judge(report, Evaluation())
-        return Grade(verdict.passed, tuple(sorted(verdict.failing)))
+        job = partial(grading.grade, self.task, self.criteria, candidate)
+        return await self._run(job, candidate, Grade(False, (COMMAND,)), fresh=True)
 
     async def close(self) -> None:
         """Stop the traced runs that nobody waits for any more."""
@@ -67,14 +74,41 @@ class Cascade:
             trace.cancel()
         await asyncio.gather(*self._traces.values(), return_exceptions=True)
 
-    async def _cascade(self, candidate: Candidate, bench: Bench) -> Evaluation:
+    async def _cascade(self, stages: Mapping[str, Stage], candidate: Candidate, bench: Bench) -> Evaluation:
         bench.checkout(candidate.changes)
         trial, evaluation = Trial(candidate, bench, self.task, self.criteria), Evaluation()
-        for name, stage in self.stages.items():
+        for name, stage in stages.items():
             evaluation = replace(await stage.check(trial, evaluation), stage=name)
             if evaluation.rejected:
                 break
         return evaluation
+
+    async def _test(self, candidate: Candidate) -> Evaluation:
+        job = partial(self._cascade, {"tests": Tests()}, candidate)
+        return await self._run(job, candidate, _BREAKS_THE_BENCH)
+
+    async def _unless_lucky(self, candidate: Candidate, evaluation: Evaluation) -> Evaluation:
+        """A flaky test may have failed in every run at the start. So both sides have to repeat themselves."""
+        sides = [candidate, Candidate(candidate.base)] * self.criteria.repeats
+        results = await all_of(map(self._test, sides))
+        if any(unpatched.passed for unpatched in results[1::2]):
+            log.warning(_LUCK)
+            return replace(evaluation, stage="tests", rejected=_LUCK)
+        return next((patched for patched in results[::2] if not patched.passed), evaluation)
+
+    async def _run(
+        self, job: Callable[[Bench], Awaitable[T]], candidate: Candidate, broken: T, *, fresh: bool = False
+    ) -> T:
+        """What `job` gives; or `broken`, if benches keep failing with `candidate` and work without it."""
+        for attempt in range(ATTEMPTS):
+            try:
+                return await self.executor.run(job, fresh=fresh)
+            except SandboxError:
+                if not candidate.changes:
+                    raise
+                if attempt:  # The first failure may be the doing of the bench's last candidate.
+                    await self._test(Candidate(candidate.base))
+        return broken
 
     async def _coverage(self, candidate: Candidate) -> Mapping[str, frozenset[Line]]:
         """One traced run serves all the briefs on a parent."""
@@ -82,10 +116,12 @@ class Cascade:
         async def run(bench: Bench) -> Report:
             bench.checkout(candidate.changes)
             usual = self.criteria.timeouts
-            slowed = Timeouts(usual.run * TRACING_SLOWDOWN, usual.test * TRACING_SLOWDOWN)
+            # Where tests hang at the start, each of them would use up the longer limit.
+            each = usual.test * (TRACING_SLOWDOWN if usual.stop_at_hang else 1)
+            slowed = Timeouts(usual.run * TRACING_SLOWDOWN, each)
             return await bench.test(slowed, cold=self.criteria.cold, trace=True)
 
         trace = self._traces.get(candidate.id)
         if trace is None or (trace.done() and trace.exception()):
-            trace = self._traces[candidate.id] = asyncio.create_task(self.executor.run(run))
+            trace = self._traces[candidate.id] = asyncio.create_task(self._run(run, candidate, Report()))
         return (await asyncio.shield(trace)).coverage

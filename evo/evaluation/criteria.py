@@ -1,7 +1,7 @@
 """What counts as passing, and how a test report is held against that."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
 
@@ -12,14 +12,19 @@ from evo.evaluation.bench import Timeouts
 MAX_FAILURES = 32
 """An evaluation keeps the messages of at most so many failures."""
 
-_SILENT = Failure("The test was skipped or did not report, so it has not passed.")
+EVERYTHING = ""
+"""The group of all tests."""
+
+SILENT = Failure("The test was skipped or did not report, so it has not passed.")
+
+_Errors = Mapping[str, tuple[Failure, ...]]
 
 
 def selects(patterns: Iterable[str], test: str) -> bool:
     """Whether a pattern names `test`: in full, by a glob, or by its folder, file, class or function."""
     return any(
-        test == pattern
-        or test.startswith((f"{pattern.rstrip('/')}/", f"{pattern}::", f"{pattern}["))
+        pattern in (test, EVERYTHING)
+        or test.startswith((f"{pattern.rstrip('/')}/", f"{pattern}::", f"{pattern}[", f"{pattern} > "))
         or fnmatchcase(test, pattern)
         for pattern in (each.removeprefix("./") for each in patterns)
     )
@@ -29,80 +34,109 @@ def selects(patterns: Iterable[str], test: str) -> bool:
 class Criteria:
     """What the unpatched repository's tests showed, and the task asks."""
 
-    required: frozenset[str]
-    """Tests that have to pass."""
-    unbuilt: frozenset[str]
-    """Prefixes of tests that have to pass too, but are unknown because they do not import or compile."""
-    excused: frozenset[str]
-    """Tests and prefixes that fail at the start and need not pass."""
-    flaky: frozenset[str]
-    ignore: tuple[str, ...]
     timeouts: Timeouts
+    kept: frozenset[str] = frozenset()
+    """Tests that pass at the start, and have to stay so."""
+    targets: frozenset[str] = frozenset()
+    """Tests that fail at the start, and have to pass."""
+    awaited: frozenset[str] = frozenset()
+    """Groups of tests that have to pass too, but are unknown: at the start they do not build, or crash."""
+    must_pass: tuple[str, ...] | None = None
+    """Of the tests that turn up later, those that count; `None` for all."""
+    excused: frozenset[str] = frozenset()
+    """Tests and groups that fail at the start and need not pass."""
+    flaky: frozenset[str] = frozenset()
+    ignore: tuple[str, ...] = ()
+    skippable: frozenset[str] = frozenset()
+    """Tests that the start skips, or does not get to."""
     cold: bool = False
     """The tests behave otherwise in a forked interpreter, so each run needs a new one."""
+    repeats: int = 0
+    """How many more runs have to bear out a pass."""
 
     def judge(self, report: Report, so_far: Evaluation) -> Evaluation:
-        """`so_far`, with the verdict on `report`."""
-        failed = {test: failure for test, failure in report.failed.items() if self._counts(test)}
-        errors = {prefix: each for prefix, each in report.unbuilt.items() if self._counts(prefix)}
-        passed = {test for test in report.passed if self._counts(test)} - failed.keys()
-        if passed and not errors and COMMAND not in failed:
+        """`so_far`, with the verdict on `report`.
+
+        A known test weighs 1, and so does an awaited group, whatever turns up in it. All other failures
+        together weigh less than 1. So bringing failing tests to light never lowers the fitness.
+        """
+        known = self.kept | self.targets
+        errors = {group: each for group, each in report.unbuilt.items() if not self.sets_aside(group)}
+        failed = {test: failure for test, failure in report.failed.items() if self.counts(test)}
+        passed = self._passed(report)
+        if passed and not failed and not errors:
             passed.add(COMMAND)
 
-        # A prefix weighs as one test, whatever turns up beneath it, so progress never lowers the share.
-        found = {
-            prefix: {t for t in passed | failed.keys() if t.startswith(prefix)} for prefix in self.unbuilt
-        }
-        found = {prefix: tests - self.required - {COMMAND} for prefix, tests in found.items()}
-        revealed = set().union(*found.values())
-        singles = self.required | (failed.keys() - revealed)
-        shares = {prefix: _credit(prefix, tests, passed, errors) for prefix, tests in sorted(found.items())}
-        earned = len(singles & passed) + sum(shares.values())
+        new = {*passed, *failed, *errors} - known - {COMMAND, EVERYTHING}
+        groups = {group: _members(group, new, passed) for group in sorted(self.awaited)}
+        found = set().union(*groups.values())
+        surprises = len({*failed, *errors} - known - found - self.awaited)
+        earned = len(known & passed) + sum(_credit(*each, passed, errors) for each in groups.items())
+        weight = len(known) + len(groups) + surprises / (surprises + 1)
 
-        tests = singles | revealed
+        tests = {*known, *found, *failed, *(group or COMMAND for group in groups if not groups[group])}
         failures = _by_name(errors) | dict(sorted(failed.items()))
-        missing = (tests - passed) | {
-            p or COMMAND for p, credit in shares.items() if not found[p] and credit < 1
-        }
-        failing = frozenset(failures) | (tests - passed if errors else missing)
+        failing = frozenset({*failures, *(tests - passed - ({COMMAND} if failures else set()))})
+        late = report.timed_out or (report.hung and self.timeouts.stop_at_hang)
         return replace(
             so_far,
-            fitness=earned / max(len(singles) + len(shares), 1),
+            fitness=earned / (weight or 1),
             tests_passed=len(tests & passed),
-            tests_total=len(tests) + sum(not each for each in found.values()),
+            tests_total=len(tests),
             failing=failing,
-            failures=_sample(failures or dict.fromkeys(sorted(failing), _SILENT)),
-            rejected="The tests ran out of time."
-            if report.timed_out or (report.hung and self.timeouts.stop_at_hang)
-            else None,
+            failures=_sample(failures or dict.fromkeys(sorted(failing), SILENT)),
+            rejected="The tests ran out of time." if late else None,
         )
 
-    def _counts(self, test: str) -> bool:
-        return test not in self.excused and test not in self.flaky and not selects(self.ignore, test)
+    def counts(self, test: str) -> bool:
+        """Whether `test` has to pass, if it runs."""
+        if test in self.kept or test in self.targets:
+            return True
+        wanted = self.must_pass is None or test == COMMAND or selects(self.must_pass, test)
+        return wanted and not self.sets_aside(test)
+
+    def sets_aside(self, test: str) -> bool:
+        """Whether a test or a group is flaky, excused or ignored."""
+        file = test.partition("::")[0]
+        return test in self.flaky or bool({test, file} & self.excused) or selects(self.ignore, test)
+
+    def _passed(self, report: Report) -> set[str]:
+        passed = {test for test in report.passed if self.counts(test)}
+        passed |= report.skipped & self.skippable & self.targets
+        # The id of a parametrised case may hold a value that the patch changes, or a random one.
+        # So a case that is gone passes if a new case of the same test does, one for one.
+        known = self.kept | self.targets
+        new = report.passed - known - self.excused - self.flaky
+        spare = Counter(test.partition("[")[0] for test in new)
+        for test in sorted(known - report.passed - report.skipped - report.failed.keys()):
+            if spare[function := test.partition("[")[0]]:
+                spare[function] -= 1
+                passed.add(test)
+        return passed
 
 
-def _credit(
-    prefix: str, tests: set[str], passed: set[str], errors: Mapping[str, tuple[Failure, ...]]
-) -> float:
+def _members(group: str, tests: Set[str], passed: Set[str]) -> set[str]:
+    """A failure under the group's own name says only that it broke down."""
+    return {test for test in tests if selects([group], test) and (test != group or test in passed)}
+
+
+def _credit(group: str, members: Set[str], passed: Set[str], errors: _Errors) -> float:
     """Up to a half for fewer build errors, and the other half for the tests that pass once it builds."""
-    if count := sum(
-        len(each) for at, each in errors.items() if prefix.startswith(at) or at.startswith(prefix)
-    ):
+    if count := sum(len(each) for at, each in errors.items() if selects([at], group)):
         return 0.5 / (1 + count)
-    if tests:
-        return 0.5 + 0.5 * len(tests & passed) / len(tests)
-    # No test to go by: a command that only builds, or a test file that has ceased to report.
-    return float(prefix == "" and COMMAND in passed)
+    if members:
+        return 0.5 + 0.5 * len(members & passed) / len(members)
+    return float(group == EVERYTHING and COMMAND in passed)
 
 
-def _by_name(errors: Mapping[str, tuple[Failure, ...]]) -> dict[str, Failure]:
+def _by_name(errors: _Errors) -> dict[str, Failure]:
     """Build errors under names that hold no line number, so that they stay the same from patch to patch."""
     named: dict[str, Failure] = {}
     seen: Counter[str] = Counter()
-    for prefix, failures in sorted(errors.items()):
+    for group, failures in sorted(errors.items()):
         for failure in failures:
             where = failure.frames[0].path if failure.frames else "build"
-            name = prefix or f"{where}: {failure.message.partition(chr(10))[0][:120]}"
+            name = group or f"{where}: {failure.message.partition(chr(10))[0][:120]}"
             seen[name] += 1
             named[name if seen[name] == 1 else f"{name} ({seen[name]})"] = failure
     return named

@@ -3,7 +3,8 @@
 import json
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from evo.core.candidate import decode
@@ -20,6 +21,7 @@ NOWHERE = Line("", 0)
 _RUFF = ("ruff", "check", "--no-fix", "--no-fix-only", "--no-cache", "--output-format=json")
 _FATAL = {None, "invalid-syntax", "E999", "F821"}
 _LINE_NUMBER = re.compile(r"\b(lines?) \d+")
+_PARTICULARS = re.compile(r"`[^`]*`|'[^']*'|\"[^\"]*\"|\b\d+\b")
 _LAYOUTS = [
     re.compile(pattern, re.MULTILINE)
     for pattern in (
@@ -48,6 +50,32 @@ async def lint(
     else:
         findings = await _ruff(box, paths, scrubber, timeout)
     return tuple(sorted(findings, key=lambda finding: (finding.line, finding.message)))
+
+
+def added(before: Sequence[Finding], after: Sequence[Finding]) -> tuple[Finding, ...]:
+    """The findings that are new. One that has moved, or whose names or numbers have changed, is not."""
+    for key in (_as_worded, _in_outline):
+        before, after = _unmatched(before, after, key), _unmatched(after, before, key)
+    return tuple(after)
+
+
+def _as_worded(finding: Finding) -> str:
+    return f"{finding.line.path}: {finding.message}"
+
+
+def _in_outline(finding: Finding) -> str:
+    return _PARTICULARS.sub("…", finding.message)
+
+
+def _unmatched(
+    findings: Sequence[Finding], others: Sequence[Finding], key: Callable[[Finding], str]
+) -> list[Finding]:
+    spare, unmatched = Counter(map(key, others)), []
+    for finding in findings:
+        spare[key(finding)] -= 1
+        if spare[key(finding)] < 0:
+            unmatched.append(finding)
+    return unmatched
 
 
 async def _ruff(box: Box, paths: Sequence[str], scrubber: Scrubber, timeout: float) -> list[Finding]:

@@ -3,20 +3,20 @@
 import logging
 import os
 import shutil
-from dataclasses import replace
+import sys
 from pathlib import Path
 
 from filelock import AsyncFileLock
 from platformdirs import user_cache_path
 
 from evo.core.candidate import digest, printable
-from evo.core.errors import InputError
+from evo.core.errors import InputError, MachineryError
 from evo.core.task import Task
 from evo.evaluation.bench import Site
-from evo.evaluation.toolchain import detect, interpreter, programs
+from evo.evaluation.toolchain import detect, for_setup
 from evo.repo import Snapshot
-from evo.repo.scratch import remove
-from evo.sandbox import Box, Kind, Profile
+from evo.repo.bundled import bundled
+from evo.sandbox import Box, Kind, Profile, discard
 
 log = logging.getLogger(__name__)
 
@@ -25,17 +25,14 @@ SETUP_SECONDS = 1800
 
 async def prepare(task: Task, snapshot: Snapshot, sandbox: Kind, private: Path, scratch: Path) -> Site:
     """Where and how the task's candidates run. Neither they nor `setup` can read the folder `private`."""
-    hidden = (private, task.repo, *filter(None, [task.folder]))
+    # The challenges, with their answers, may lie among the packages that the tests import.
+    challenges = bundled("benchmarks/challenges")
+    hidden = (private, task.repo, challenges, *filter(None, [task.folder]))
     if task.setup:
         source = await _set_up(task, task.setup, snapshot, sandbox, hidden)
         links = _installed(source)
     else:
-        source = snapshot.root
-        folders = [Path(path).with_name("node_modules") for path in snapshot if path.endswith("package.json")]
-        links = {str(folder): task.repo / folder for folder in folders if (task.repo / folder).is_dir()}
-        links |= {name: task.repo / name for name in (".venv", "venv") if (task.repo / name).is_dir()}
-        for path, target in links.items():
-            (source / path).symlink_to(target)
+        source, links = snapshot.root, _link_installed(task.repo, snapshot)
     snapshot.opaque.update(links)
     return Site(source, links, await detect(task, source), sandbox, hidden, scratch)
 
@@ -44,31 +41,32 @@ async def _set_up(
     task: Task, command: str, snapshot: Snapshot, sandbox: Kind, hidden: tuple[Path, ...]
 ) -> Path:
     """A copy of the snapshot on which `command` has run. It stays where it was made, as a venv must."""
-    folder = (
-        user_cache_path("evo") / "setup" / digest([snapshot.digest, command, dict(task.env), task.python])
-    )
+    key = digest([snapshot.digest, command, dict(task.env), task.python, sys.base_prefix, sys.version])
+    folder = user_cache_path("evo") / "setup" / key
     root, scratch, done = folder / "repo", folder / "scratch", folder / "done"
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    async with AsyncFileLock(folder.with_suffix(".lock")):
-        if not done.exists():
-            log.info("Running the task's setup, once: %s", command)
-            remove(folder)
-            shutil.copytree(snapshot.root, root, symlinks=True)
-            scratch.mkdir()
-            await _run(task, command, sandbox, Profile(root, scratch, hidden=hidden, network=True))
-            remove(scratch)
-            done.touch()
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        async with AsyncFileLock(folder.with_suffix(".lock")):
+            if not done.exists():
+                log.info("Running the task's setup, once: %s", command)
+                discard(folder)
+                shutil.copytree(snapshot.root, root, symlinks=True)
+                try:
+                    readable, env = await for_setup(task, root)
+                    profile = Profile(root, scratch, readable, hidden, env, network=True)
+                    await _run(command, Box(sandbox, profile))
+                    done.touch()
+                finally:
+                    discard(scratch if done.exists() else folder)
+    except OSError as error:
+        raise MachineryError(
+            f"Cannot keep the task's setup in {folder}: {error.strerror}. "
+            "Name another place with XDG_CACHE_HOME."
+        ) from error
     return root
 
 
-async def _run(task: Task, command: str, sandbox: Kind, profile: Profile) -> None:
-    # The task's own interpreter may be one that this very command makes.
-    python = await interpreter.survey(replace(task, python=None), profile.root)
-    path = programs.search_path(python, task.env.get("PATH"))
-    programs.require("setup", command, path, profile.root)
-    env = {**programs.homes(), **task.env, "PATH": path, "EVO_PYTHON": str(python.executable)}
-    folders = [interpreter.INSIDE, *python.folders, *programs.folders(path, [command], env)]
-    box = Box(sandbox, replace(profile, readable=programs.fit_to_read(folders, task.repo), env=env))
+async def _run(command: str, box: Box) -> None:
     try:
         finished = await box.run(["sh", "-c", command], timeout=SETUP_SECONDS)
     finally:
@@ -79,6 +77,17 @@ async def _run(task: Task, command: str, sandbox: Kind, profile: Profile) -> Non
             f"The setup command `{command}` {how}. It can write only inside the repository.\n"
             f"{printable(finished.output[-1500:]).strip()}"
         )
+
+
+def _link_installed(repo: Path, snapshot: Snapshot) -> dict[str, Path]:
+    """Link the folders of dependencies in the user's own tree into the snapshot, which leaves them out."""
+    manifests = (path for path in map(Path, snapshot) if path.name == "package.json")
+    names = [".venv", "venv", *(str(path.with_name("node_modules")) for path in manifests)]
+    links = {name: repo / name for name in names if (repo / name).is_dir()}
+    for name, target in links.items():
+        discard(snapshot.root / name)  # The user's may be a link itself.
+        (snapshot.root / name).symlink_to(target)
+    return links
 
 
 def _installed(root: Path) -> dict[str, Path]:

@@ -2,7 +2,6 @@
 
 import json
 import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Protocol
@@ -11,12 +10,14 @@ from annotated_types import Gt
 
 from evo import edits
 from evo.core.candidate import Candidate
+from evo.core.errors import InputError
 from evo.core.evaluation import Evaluation
-from evo.core.report import Failure, Finding
+from evo.core.report import Failure, Finding, Report
 from evo.core.task import Task
 from evo.evaluation.bench import Bench
 from evo.evaluation.criteria import Criteria
-from evo.evaluation.lint import lint
+from evo.evaluation.lint import NOWHERE, added, lint
+from evo.evaluation.runners import NOT_RUN
 from evo.evaluation.runners.scrub import Scrubber
 
 
@@ -66,33 +67,34 @@ class Lint:
     """Notes the findings that the patch adds, and rejects it for a fatal one."""
 
     timeout: Annotated[float, Gt(0)] = 300
-    _original: dict[tuple[str, ...], Counter[tuple[str, str]]] = field(default_factory=dict, init=False)
+    _original: dict[tuple[str, ...], tuple[Finding, ...]] = field(default_factory=dict, init=False)
 
     async def check(self, trial: Trial, so_far: Evaluation) -> Evaluation:
-        paths = tuple(trial.candidate.changes)
-        if not paths or not (findings := await self._lint(trial.bench, paths)):
+        if not trial.candidate.changes:
             return so_far
-        old = (await self._findings_before(trial, paths)).copy()
-        new = []
-        for finding in findings:
-            old[finding.line.path, finding.message] -= 1
-            if old[finding.line.path, finding.message] < 0:
-                new.append(finding)
-        so_far = replace(so_far, findings=tuple(new))
+        try:
+            findings = await self._lint(trial)
+        except InputError:  # Unless it fails on the unpatched code too, that is the patch's doing.
+            findings = (Finding(NOWHERE, "With this patch the linter cannot run.", fatal=True),)
+        new = added(await self._findings_before(trial), findings) if findings else ()
+        if trial.task.lint:  # It may have fixed or formatted the code.
+            trial.bench.checkout(trial.candidate.changes)
+        so_far = replace(so_far, findings=new)
         fatal = [finding for finding in new if finding.fatal]
         return _reject_for(so_far, "(lint)", fatal) if fatal else so_far
 
-    async def _findings_before(self, trial: Trial, paths: tuple[str, ...]) -> Counter[tuple[str, str]]:
-        key = () if trial.task.lint else paths  # The task's own command looks at the whole repository.
+    async def _findings_before(self, trial: Trial) -> tuple[Finding, ...]:
+        # The task's own command looks at the whole repository.
+        key = () if trial.task.lint else tuple(trial.candidate.changes)
         if key not in self._original:
             trial.bench.checkout({})
-            findings = await self._lint(trial.bench, paths)
-            self._original[key] = Counter((each.line.path, each.message) for each in findings)
+            self._original[key] = await self._lint(trial)
             trial.bench.checkout(trial.candidate.changes)
         return self._original[key]
 
-    async def _lint(self, bench: Bench, paths: Sequence[str]) -> tuple[Finding, ...]:
-        return await lint(bench.box, bench.toolchain, paths, timeout=self.timeout)
+    async def _lint(self, trial: Trial) -> tuple[Finding, ...]:
+        bench = trial.bench
+        return await lint(bench.box, bench.toolchain, tuple(trial.candidate.changes), timeout=self.timeout)
 
 
 class Tests:
@@ -101,8 +103,19 @@ class Tests:
     __test__ = False
 
     async def check(self, trial: Trial, so_far: Evaluation) -> Evaluation:
-        criteria = trial.criteria
-        return criteria.judge(await trial.bench.test(criteria.timeouts, cold=criteria.cold), so_far)
+        criteria, usual = trial.criteria, trial.criteria.timeouts
+        report = await trial.bench.test(usual, cold=criteria.cold)
+        if usual.patient and _may_be_slow(report, criteria):
+            trial.bench.checkout(trial.candidate.changes)
+            longer = replace(usual, run=3 * usual.run, test=5 * usual.test)
+            report = await trial.bench.test(longer, cold=criteria.cold)
+        return criteria.judge(report, so_far)
+
+
+def _may_be_slow(report: Report, criteria: Criteria) -> bool:
+    """Whether all went well until the time ran out, in a test that was never seen to run to its end."""
+    failed = {test for test, why in report.failed.items() if why != NOT_RUN and criteria.counts(test)}
+    return (report.timed_out or report.hung) and len(failed) <= 1 and failed.isdisjoint(criteria.kept)
 
 
 @dataclass(frozen=True)
@@ -114,27 +127,26 @@ class Score:
     async def check(self, trial: Trial, so_far: Evaluation) -> Evaluation:
         if not trial.task.score or not so_far.passed:
             return so_far
+        trial.bench.checkout(trial.candidate.changes)  # The code under test may have rewritten the scorer.
         box = trial.bench.box
         finished = await box.run(["sh", "-c", trial.task.score], timeout=trial.task.timeout or self.timeout)
         numbers = _numbers(finished.stdout)
         if finished.status == 0 and "score" in numbers:
             return replace(so_far, score=numbers.pop("score"), measures=numbers)
         if finished.exceeded:
-            return _reject(
-                so_far, "(score)", Failure(f"The score command passed its limit of {finished.exceeded}.")
-            )
-        what = "failed" if finished.status else 'printed no JSON object with a finite "score"'
-        failure = Scrubber(box.profile).failure(
-            f"The score command {what}.\n{finished.output[-1000:]}".strip()
-        )
-        return _reject(so_far, "(score)", failure)
+            message = f"The score command passed its limit of {finished.exceeded}."
+        else:
+            what = "failed" if finished.status else 'must print exactly one JSON object with a finite "score"'
+            message = f"The score command {what}.\n{finished.output[-1000:]}"
+        return _reject(so_far, "(score)", Scrubber(box.profile).failure(message))
 
 
 def _numbers(output: str) -> dict[str, float]:
-    """The finite numbers of the JSON object that ends `output`."""
+    """The finite numbers of the JSON object with a score. Of two, one may be the candidate's own."""
+    start = output.rfind("\n{", 0, output.find('"score"')) + 1
     try:
-        printed = json.loads(output[output.rfind("\n{") + 1 :], parse_int=float)
+        printed, end = json.JSONDecoder(parse_int=float).raw_decode(output, start)
     except (ValueError, RecursionError):
         return {}
-    items = printed.items() if isinstance(printed, dict) else ()
+    items = printed.items() if isinstance(printed, dict) and '"score"' not in output[end:] else ()
     return {name: value for name, value in items if isinstance(value, float) and math.isfinite(value)}

@@ -1,7 +1,9 @@
 """Where code that a model wrote runs: confined, bounded, and forked from a warm interpreter."""
 
 from evo.sandbox.box import Box
+from evo.sandbox.connection import SandboxError
+from evo.sandbox.inside.disk import discard
 from evo.sandbox.probe import choose
 from evo.sandbox.profile import Finished, Kind, Limits, Profile
 
-__all__ = ["Box", "Finished", "Kind", "Limits", "Profile", "choose"]
+__all__ = ["Box", "Finished", "Kind", "Limits", "Profile", "SandboxError", "choose", "discard"]

@@ -12,7 +12,7 @@ class Box:
     """A long-lived sandbox that does one run at a time. Give each worker its own, and `close` it.
 
     `python` is the interpreter of `run_module`, by default evo's own, and `preload` names the modules that
-    it imports once for all runs. A failure of the sandbox itself raises `MachineryError`; the next call
+    it imports once for all runs. A failure of the sandbox itself raises `SandboxError`; the next call
     starts afresh, as it does after a call was cancelled.
     """
 

@@ -23,6 +23,10 @@ _GRACE = 120
 """Seconds that a server may take beyond a run's time-out: to start, to preload and to clear up."""
 
 
+class SandboxError(MachineryError):
+    """A sandbox, or the workspace in it, failed."""
+
+
 class Connection:
     """A running server. It uses plain sockets, so it is tied to no one event loop."""
 
@@ -36,7 +40,7 @@ class Connection:
             self._private = os.path.realpath(tempfile.mkdtemp(prefix="evo-box-"))
             self._start(kind, profile, python, preload)
         except OSError as error:
-            raise MachineryError(f"{self._name} cannot start: {error}") from error
+            raise SandboxError(f"{self._name} cannot start: {error}") from error
 
     def _start(self, kind: Kind, profile: Profile, python: Path, preload: Sequence[str]) -> None:
         plan = Plan(
@@ -89,7 +93,7 @@ class Connection:
                 ending, stdout, stderr = [(await self._receive(n)).decode(errors="replace") for n in sizes]
         except OSError as error:
             cause = await self.close() or "it was killed, or did not answer"
-            raise MachineryError(f"{self._name} failed: {cause}") from error
+            raise SandboxError(f"{self._name} failed: {cause}") from error
         # Output reaches prompts, which must not depend on a random name.
         output = (stdout + stderr).replace(self._private, "/tmp/evo-box")
         return Finished(output=output, stdout=stdout, **json.loads(ending))

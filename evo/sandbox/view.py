@@ -24,7 +24,9 @@ def view(profile: Profile, python: Path, private: str) -> View:
     readable = [*map(Path, _SYSTEM), FOLDER, *_installation(python), *profile.readable]
     if profile.network:
         readable += map(Path, ["/etc/resolv.conf", *filter(None, certificates().values())])
-    hidden = [*_personal(), *profile.hidden]
+    # A readable folder may be another of the user's projects, as an editable install.
+    settings = [file for folder in profile.readable if os.path.isfile(file := folder / ".env")]  # noqa: PTH113
+    hidden = [*_personal(), *settings, *profile.hidden]
     writable = [profile.root, profile.scratch, Path(private)]
 
     access: dict[Path, str] = {}

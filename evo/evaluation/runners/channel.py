@@ -3,7 +3,6 @@
 import hmac
 import json
 import secrets
-import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from evo.evaluation.runners import untrusted
+from evo.sandbox import discard
 
 Record = dict[str, Any]
 
@@ -44,4 +44,4 @@ def open_channel(scratch: Path, **order: object) -> Iterator[Channel]:
         (channel.folder / "records").touch()
         yield channel
     finally:
-        shutil.rmtree(channel.folder, ignore_errors=True)
+        discard(channel.folder)

@@ -11,6 +11,7 @@ from evo.evaluation.runners.scrub import Scrubber
 from evo.evaluation.runners.tally import Tally
 
 MAX_FILE = 16 * 2**20
+_MAX_DEPTH = 100
 _NOT_SEARCHED = {".git", ".venv", "node_modules", "__pycache__"}
 
 
@@ -18,7 +19,7 @@ def stamps(root: Path) -> dict[str, tuple[int, int]]:
     """For each XML file in the workspace, a value that changes when the file is written."""
     found = {}
     for folder, folders, files in os.walk(root):
-        folders[:] = set(folders) - _NOT_SEARCHED
+        folders[:] = set(folders) - _NOT_SEARCHED if folder.count(os.sep) < _MAX_DEPTH else ()
         for file in (Path(folder, name) for name in files if name.endswith(".xml")):
             with suppress(OSError):
                 status = file.lstat()

@@ -10,7 +10,7 @@ from evo.evaluation.runners.channel import Record
 from evo.evaluation.runners.scrub import Scrubber
 from evo.evaluation.runners.tally import Tally
 
-_NOT_RUN = Failure("The test did not run, because the test run ended before it.")
+NOT_RUN = Failure("The test did not run, because the test run ended before it.")
 
 
 def read(records: Sequence[Record], tally: Tally, scrubber: Scrubber, ending: Failure) -> None:
@@ -32,13 +32,15 @@ def read(records: Sequence[Record], tally: Tally, scrubber: Scrubber, ending: Fa
 
     silent = [test for test in collected if test not in tally]
     for place, test in enumerate(silent):
-        tally.add("failed", test, _NOT_RUN if place else ending)
+        tally.add("failed", test, NOT_RUN if place else ending)
     kinds = Counter(record["kind"] for record in records)
     tally.hung = bool(kinds["hung"])
     if kinds["start"] != kinds["end"] and not silent:
         tally.add("failed", COMMAND, ending)
     if patched := next((record["name"] for record in records if record["kind"] == "patched"), None):
-        failure = Failure(f"The code under test changed the test runner ({patched}), so no test counts.")
+        failure = Failure(
+            f"The code under test changed the tests or their runner ({patched}), so no test counts."
+        )
         tally.failed |= dict.fromkeys([*collected, *tally.passed] or [COMMAND], failure)
 
 

@@ -54,10 +54,14 @@ async def run_tests(
         else:
             finished = await box.run_module("pytest", arguments, timeout=timeout, env=env)
         ending = _ending(finished, scrubber)
-        records.read(channel.records(), tally, scrubber, ending)
+        try:
+            records.read(channel.records(), tally, scrubber, ending)
+            if not plain:
+                _read_output(finished, before, tally, scrubber)
+        except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
+            # The code under test has a hand in all of this, and must not be able to end the search.
+            return Report(failed={COMMAND: Failure("The test run's report cannot be read.")})
 
-    if not plain:
-        _read_output(finished, before, tally, scrubber)
     if not (tally.failed or tally.unbuilt):
         if finished.status != 0 or (plain and not tally):
             tally.add("failed", COMMAND, ending)

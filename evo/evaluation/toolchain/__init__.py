@@ -3,7 +3,7 @@
 import os
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from evo.core.errors import InputError
@@ -12,7 +12,7 @@ from evo.evaluation.toolchain import commands, interpreter, programs
 from evo.evaluation.toolchain.commands import plain_words, pytest_arguments
 from evo.evaluation.toolchain.interpreter import INSIDE
 
-__all__ = ["INSIDE", "Toolchain", "detect", "plain_words", "pytest_arguments"]
+__all__ = ["INSIDE", "Toolchain", "detect", "for_setup", "plain_words", "pytest_arguments"]
 
 _RUNS_FIRST = sys.stdlib_module_names - {"test"} | {
     "sitecustomize", "usercustomize", "pytest", "_pytest", "pluggy", "iniconfig", "pygments", "evo_pytest",
@@ -58,7 +58,6 @@ class Toolchain:
             "GOCACHE": str(scratch / "go"),
             "NODE_COMPILE_CACHE": str(scratch / "node"),
             **self.variables,
-            "EVO_PYTHON": str(self.python),
             "PATH": os.pathsep.join(
                 [self.variables.get("PATH", os.defpath), str(root / "node_modules/.bin")]
             ),
@@ -85,26 +84,42 @@ async def detect(task: Task, root: Path) -> Toolchain:
             f"pytest is not installed in {python.executable}. Install it there "
             "(`setup` in task.yaml can do that), or name another interpreter with `python` in task.yaml."
         )
-    path = programs.search_path(python, task.env.get("PATH"))
-    needed = {"test": test, "lint": task.lint, "score": task.score}
-    for key, command in needed.items():
-        programs.require(key, command, path, root)
-
-    variables = {**_SETTINGS, **programs.homes(), **python.variables, **task.env, "PATH": path}
+    readable, own = _provide(task, root, python, test=test, lint=task.lint, score=task.score)
+    variables = _SETTINGS | own
     unwanted = [f"-p no:{name}" for name in python.stray_plugins]
     variables["PYTEST_ADDOPTS"] = " ".join([*unwanted, task.env.get("PYTEST_ADDOPTS", "")]).strip()
-    folders = [INSIDE, *python.folders, *programs.folders(path, filter(None, needed.values()), variables)]
     return Toolchain(
         test=test,
         lint=task.lint,
         python=python.executable,
-        readable=programs.fit_to_read(folders, task.repo),
+        readable=readable,
         preload=("evo_pytest.warm",) if uses_pytest else (),
         sources=python.sources,
         scripts=scripts,
         variables=variables,
         shadows=frozenset(_shadows(root, python.sources)),
     )
+
+
+async def for_setup(task: Task, root: Path) -> tuple[tuple[Path, ...], dict[str, str]]:
+    """The folders that the task's `setup` may read, and its environment."""
+    # An interpreter inside the repository may be one that this very command makes.
+    is_local = "/" in (task.python or "") and not Path(task.python or "").expanduser().is_absolute()
+    python = await interpreter.survey(replace(task, python=None) if is_local else task, root)
+    return _provide(task, root, python, setup=task.setup)
+
+
+def _provide(
+    task: Task, root: Path, python: interpreter.Interpreter, **needed: str | None
+) -> tuple[tuple[Path, ...], dict[str, str]]:
+    """The folders and the variables that some of the task's commands need. Their programs must exist."""
+    path = programs.search_path(python, task.env.get("PATH"))
+    for key, command in needed.items():
+        programs.require(key, command, path, root)
+    variables = {**programs.homes(), **python.variables, **task.env}
+    variables |= {"PATH": path, "EVO_PYTHON": str(python.executable)}
+    folders = [INSIDE, *python.folders, *programs.folders(path, filter(None, needed.values()), variables)]
+    return programs.fit_to_read(folders, task.repo), variables
 
 
 def _shadows(root: Path, sources: tuple[str, ...]) -> set[str]:

@@ -87,5 +87,15 @@ def empty(folder: Path, keep: Container[Path] = ()) -> None:
         path.rmdir()
 
 
+def discard(path: Path) -> None:
+    """Remove whatever a run has left at `path`, if anything."""
+    if _is_folder(path):
+        path.chmod(0o700)
+        empty(path)
+        path.rmdir()
+    else:
+        path.unlink(missing_ok=True)
+
+
 def _is_folder(path: Path) -> bool:
     return not path.is_symlink() and path.is_dir()

@@ -29,10 +29,7 @@ def main(channel: int) -> None:
         _guard(evo, broker)
     finally:
         processes.end_descendants()
-        private = Path(plan["private"])
-        private.chmod(0o700)
-        disk.empty(private)
-        private.rmdir()
+        disk.discard(Path(plan["private"]))
 
 
 def _start(plan: Plan, channel: int, evo: int) -> Broker | None:

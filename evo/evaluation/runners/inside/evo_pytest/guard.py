@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from operator import attrgetter, is_
+from pathlib import Path
 from types import FunctionType, MethodType
 from typing import Any
 from unittest import mock  # noqa: F401  # Loaded now, so that its assertions are watched too.
@@ -74,6 +75,16 @@ def foreign_hook(manager: Any, repository: Repository) -> str | None:
             # A project that is itself a plug-in is loaded as a module, and may then register its own objects.
             if file and repository.is_under_test(file) and not (module and manager.is_registered(module)):
                 return str(name)
+    return None
+
+
+def rewritten_test(manager: Any, repository: Repository, since: int) -> str | None:
+    """A test file or a conftest.py that was written or removed after the time `since`, in nanoseconds."""
+    plugins = (repository.relative(name) for name, _ in manager.list_name_plugin())
+    for path in sorted(filter(None, {*repository.test_files, *plugins})):
+        file = Path(repository.root, path)
+        if not file.exists() or file.lstat().st_ctime_ns > since:
+            return path
     return None
 
 

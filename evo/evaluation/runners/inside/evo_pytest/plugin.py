@@ -8,35 +8,29 @@ from contextlib import ExitStack, contextmanager, nullcontext
 from fnmatch import fnmatch
 from pathlib import Path
 from signal import ITIMER_REAL, SIGALRM, setitimer, signal
+from time import time_ns
 from typing import Any, Generator, Iterator
 
 import pytest
 
 from .channel import Channel
 from .failures import Hang, describe, skipped_by_code_under_test
-from .guard import Guard, foreign_hook
+from .guard import Guard, foreign_hook, rewritten_test
+from .options import OVERRIDES, accept_absent_plugins
 from .repository import Repository
 from .tracing import Tracer
 
 Wrapper = Generator[None, Any, None]
 _wrapper = pytest.hookimpl(hookwrapper=True, tryfirst=True)
 
-_OPTIONS = {
-    "maxfail": 0, "continue_on_collection_errors": True, "stepwise": False, "stepwise_skip": False,
-    "usepdb": False, "trace": False, "no_summary": True, "no_header": True, "color": "no",
-    "numprocesses": 0, "dist": "no", "distload": False, "tx": [], "looponfail": False,
-    "randomly_reorganize": False, "randomly_seed": 0, "random_order_enabled": False,
-    "random_order_bucket": "none", "hypothesis_seed": "0", "no_cov": True,
-}  # fmt: skip
-"""Settings of pytest and of well-known plug-ins under which every test reports, in one process and order."""
 
-
-def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
+def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
     """Take evo's order before any conftest.py runs. A pytest that a test starts finds none."""
     folder = os.environ.pop("EVO_CHANNEL", None)
     if folder:
         os.environ["PYTEST_PLUGINS"] = os.environ["PYTEST_PLUGINS"].replace(__name__, "").strip(",")
         pluginmanager.register(Reporter(Channel(folder)), "evo-reporter")
+        accept_absent_plugins(parser)
         pluginmanager.set_blocked("lfplugin")
         pluginmanager.set_blocked("nfplugin")
         # Code that imports this package in order to patch it now gets a copy.
@@ -57,6 +51,7 @@ class Reporter:
         self._tracer = Tracer(self._repository) if channel.order["trace"] else None
         self._errors: list[tuple[BaseException, str | None]] = []
         self._reports: list[pytest.TestReport] = []
+        self._began = time_ns()
         channel.send("start")
 
     @_wrapper
@@ -71,7 +66,7 @@ class Reporter:
 
     @_wrapper
     def pytest_cmdline_main(self, config: pytest.Config) -> Wrapper:
-        vars(config.option).update(_OPTIONS)
+        vars(config.option).update(OVERRIDES)
         named = [Path(os.path.abspath(argument)) for argument in config.args]  # noqa: PTH100
         for path in (Path(self._channel.order["root"], path) for path in self._channel.order["also"]):
             patterns = config.getini("python_files")
@@ -86,6 +81,9 @@ class Reporter:
             yield
         self._channel.send("collected", ids=[self._id(item) for item in session.items])
         self._check(thorough=True)
+        path = rewritten_test(self._manager, self._repository, self._began)
+        if path:
+            self._channel.send("patched", name=path)
 
     @_wrapper
     def pytest_make_collect_report(self, collector: pytest.Collector) -> Wrapper:
@@ -175,7 +173,8 @@ class Reporter:
 
     def _check(self, *, thorough: bool) -> None:
         name = _GUARD.patched(self._repository, thorough=thorough)
-        name = name or (foreign_hook(self._manager, self._repository) if thorough else None)
+        if thorough:
+            name = name or foreign_hook(self._manager, self._repository)
         if name:
             self._channel.send("patched", name=name)
 

@@ -13,16 +13,16 @@ class Repository:
     """The workspace of one run."""
 
     def __init__(self, root: str) -> None:
-        self._root = root + os.sep
+        self.root = root + os.sep
         # Tests may mock or change the working folder, so this relies on strings alone.
-        self._venv = (sys.prefix + os.sep,) if sys.prefix.startswith(self._root) else ()
+        self._venv = (sys.prefix + os.sep,) if sys.prefix.startswith(self.root) else ()
         self.test_files: set[str | None] = set()
 
     def relative(self, filename: str) -> str | None:
         """The path of a file within the repository, or `None` if it is not one of its own."""
-        if not filename.startswith(self._root) or filename.startswith(self._venv):
+        if not filename.startswith(self.root) or filename.startswith(self._venv):
             return None
-        path = os.path.normpath(filename[len(self._root) :])
+        path = os.path.normpath(filename[len(self.root) :])
         return None if path.startswith("../") else path
 
     def is_under_test(self, filename: str) -> bool:
