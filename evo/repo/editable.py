@@ -1,75 +1,137 @@
 """Which files a patch may touch."""
 
+import posixpath
 import re
-from pathlib import PurePosixPath
+from collections.abc import Iterator, Sequence
 
 from pathspec import GitIgnoreSpec
 
+from evo.core.errors import InputError
 from evo.core.task import Task
+from evo.repo.listing import is_litter
+from evo.repo.secrets import is_secret
 from evo.repo.snapshot import Snapshot
 
 MAX_FILE_BYTES = 2_000_000
 
-_TESTS = (
-    *("tests/", "test/", "__tests__/", "testdata/", "__snapshots__/", "/spec/"),
-    *("test_*.py", "*_test.py", "test.py", "tests.py", "*.test.*", "*.spec.*", "*_test.go", "tests.rs"),
+# These are matched in lower case, as some file systems do.
+_TESTS = GitIgnoreSpec.from_lines(
+    (
+        *(
+            "tests/",
+            "test/",
+            "__tests__/",
+            "testdata/",
+            "__snapshots__/",
+            "__mocks__/",
+            "/testing/",
+            "/spec/",
+        ),
+        *(
+            "test_*",
+            "*_test.*",
+            "*_test/",
+            "test-*.*",
+            "*-test.*",
+            "*.test.*",
+            "*.spec.*",
+            "test.*",
+            "tests.*",
+        ),
+    )
 )
 _TEST_SETUP = (
-    *("conftest.py", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "tox.ini", "noxfile.py"),
-    *("setup.cfg", "setup.py", "pyproject.toml", "ruff.toml", ".ruff.toml", ".coveragerc", ".flake8"),
-    *("package.json", "package-lock.json", "tsconfig*.json", "jest.config.*", "vitest.config.*", ".npmrc"),
-    *("Cargo.toml", "Cargo.lock", "build.rs", ".cargo/", "rust-toolchain*", "go.mod", "go.sum"),
-    *("Makefile", "makefile", "GNUmakefile", "eslint.config.*", ".eslintrc*", ".git*"),
+    *("conftest*", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "tox.ini", "noxfile.py"),
+    *("setup.cfg", "/setup.py", "pyproject.toml", "ruff.toml", ".ruff.toml", ".coveragerc", ".flake8"),
+    *("package.json", "package-lock.json", "tsconfig*.json", "eslint.config.*", ".eslintrc*", ".mocharc*"),
+    *("jest.config.*", "jest.setup.*", "vite*.config.*", "babel.config.*", ".babelrc*"),
+    *("cargo.toml", "cargo.lock", "build.rs", ".cargo/", "rust-toolchain*", "go.mod", "go.sum", "go.work"),
+    *("makefile", "gnumakefile", ".git*"),
 )
 _LOADED_BY_THE_RUNNER = (
-    *("sitecustomize*", "usercustomize*", "*.pth", "*.dist-info/", "*.egg-info/", "__pycache__/", "*.pyc"),
-    "node_modules/",
+    *("sitecustomize*", "usercustomize*", "*.pth", "*.dist-info/", "*.egg-info/", "*.pyc", "*.so"),
 )
-_SECRETS = (
-    *(".env", ".env.*", "*.env", ".envrc", "*.pem", "*.key", "*.p12", "*.pfx", "id_rsa*", "id_ed25519*"),
-    *(".netrc", ".pypirc", "credentials", "credentials.json", "secrets.json", "secrets.y*ml", "secrets.toml"),
+_MACHINERY = GitIgnoreSpec.from_lines((*_TEST_SETUP, *_LOADED_BY_THE_RUNNER))
+_RUNNER_MODULES = frozenset(
+    {"pytest", "_pytest", "evo_pytest", "py", "pluggy", "iniconfig", "unittest", "doctest", "ruff"}
 )
-_PROTECTED = GitIgnoreSpec.from_lines((*_TESTS, *_TEST_SETUP, *_LOADED_BY_THE_RUNNER, *_SECRETS))
-_RUNNER_MODULES = frozenset({"pytest", "_pytest", "pluggy", "unittest", "iniconfig", "ruff"})
+_INTERPRETER = re.compile(r"python[\d.]*|(ba|z)?sh|node|tsx|ruby|perl")
 
 
 class Editable:
-    """By default all but the tests, what configures or scores them, and likely secrets.
+    """By default all but the tests, what configures, runs or scores them, and likely secrets.
 
-    A task's `editable` narrows that. It opens a protected file only by naming it in full.
+    A task's `editable` narrows that, with patterns as in .gitignore. It opens a protected file only by
+    naming it in full, and a folder that merely looks like tests, such as django/test, by naming that.
     """
 
     def __init__(self, task: Task, snapshot: Snapshot) -> None:
+        patterns = ["*"] if task.editable is None else [_pattern(each) for each in task.editable]
+        try:
+            self._allowed = GitIgnoreSpec.from_lines(patterns)
+        except ValueError as error:
+            raise InputError(f"editable: {error}. Write paths as in .gitignore, such as src/**.") from None
         self._snapshot = snapshot
-        self._named = frozenset(task.editable or ())
-        self._allowed = GitIgnoreSpec.from_lines(["*"] if task.editable is None else task.editable)
-        self._judges = {*task.hidden, *(_script(command, snapshot) for command in (task.test, task.score))}
-        self._modules = {_module(path) for path in snapshot}
+        self._named = {pattern.lstrip("/") for pattern in patterns}
+        self._opened = {re.sub(r"/?[^/]*[*?[].*|/$", "", pattern) + "/" for pattern in self._named}
+        self._judges = {path.lower() for path in _judges(task, snapshot)}
+        self._shadows = _RUNNER_MODULES - {_module(path) for path in snapshot}
         self.paths = tuple(path for path in snapshot if self.allows(path))
         """The editable files of the snapshot."""
-        self.tests = tuple(GitIgnoreSpec.from_lines(_TESTS).match_files(snapshot))
+        self.tests = tuple(path for path in snapshot if self._is_test(path) and not self.allows(path))
         """The files of the visible tests."""
 
     def allows(self, path: str) -> bool:
         """Whether a patch may change, create or delete `path`."""
-        parts = PurePosixPath(path)
-        if any(str(each) in self._snapshot.opaque for each in (parts, *parts.parents)):
+        parts = path.split("/")
+        lineage = ["/".join(parts[:end]) for end in range(1, len(parts) + 1)]
+        if {"", ".", "..", ".git"} & set(path.lower().split("/")) or "\n" in path or is_litter(path):
             return False
-        if self._snapshot.sizes.get(path, 0) > MAX_FILE_BYTES:
+        if self._snapshot.opaque.intersection(lineage) or self._snapshot.sizes.get(path, 0) > MAX_FILE_BYTES:
             return False
         if path in self._named:
             return True
-        shadows = _module(path) in _RUNNER_MODULES - self._modules
-        protected = shadows or path in self._judges or _PROTECTED.match_file(path)
+        protected = (
+            self._is_test(path)
+            or _MACHINERY.match_file(path.lower())
+            or _module(path) in self._shadows
+            or self._judges.intersection(map(str.lower, lineage))
+            or is_secret(path)
+        )
         return not protected and self._allowed.match_file(path)
+
+    def _is_test(self, path: str) -> bool:
+        """Only the part of the path below the deepest folder that the task names counts."""
+        opened = max((folder for folder in self._opened if path.startswith(folder)), key=len, default="")
+        return _TESTS.match_file((f"opened/{path.removeprefix(opened)}" if opened else path).lower())
+
+
+def _pattern(typed: str) -> str:
+    return re.sub(r"^(!?)\./", r"\1/", "*" if typed in (".", "./") else typed)
 
 
 def _module(path: str) -> str:
     """The name that importing would find `path` under, at the top level."""
-    return path.removeprefix("src/").partition("/")[0].removesuffix(".py")
+    return re.split(r"/|\.py$", path.lower().removeprefix("src/"))[0]
 
 
-def _script(command: str | None, snapshot: Snapshot) -> str | None:
-    """The file that a command runs, as `score.py` in ``python score.py solution.py``."""
-    words = (word.removeprefix("./") for word in re.findall(r"[^\s'\";&|]+", command or ""))
-    return next((word for word in words if word in snapshot), None)
+def _judges(task: Task, snapshot: Snapshot) -> Iterator[str]:
+    """The hidden tests, the files of the tests that the task names, and what its commands run."""
+    yield from task.hidden
+    named = [test.partition("::")[0] for test in task.must_pass or ()]
+    for command in re.split(r"[;&|\n]", "\n".join(filter(None, [task.test, task.score, task.lint]))):
+        named += _run_by(re.findall(r"[^\s'\"]+", command), snapshot)
+    yield from (path for path in map(posixpath.normpath, named) if path in snapshot)
+
+
+def _run_by(words: Sequence[str], snapshot: Snapshot) -> list[str]:
+    """What a command may run: score.py in ``python score.py solution.py``, and all that pytest is given."""
+    for index, word in enumerate(words):
+        program, rest = posixpath.basename(word), words[index + 1 :]
+        if program == "pytest" or "--test" in rest:
+            return [] if "--doctest-modules" in rest else [each.partition("::")[0] for each in rest]
+        if _INTERPRETER.fullmatch(program) and "pytest" not in rest:
+            if "-m" in rest[:-1]:
+                return [rest[rest.index("-m") + 1].replace(".", "/") + ".py"]
+            return [each for each in rest if posixpath.normpath(each) in snapshot][:1]
+    return [word for word in words if "=" not in word][:1]

@@ -30,11 +30,3 @@ def git(folder: Path, *args: str, stdin: bytes = b"", personal: bool = False) ->
 def paths(folder: Path, *args: str) -> list[str]:
     """The paths that a git command lists, under the user's own settings."""
     return [decode(path) for path in git(folder, *args, "-z", personal=True).split(b"\0") if path]
-
-
-def tracks(folder: Path) -> bool:
-    """Whether `folder` is a git repository, or a part of one."""
-    try:
-        return bool(paths(folder, "ls-files")) or (folder / ".git").exists()
-    except MachineryError:
-        return False

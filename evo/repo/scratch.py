@@ -3,6 +3,7 @@
 import fcntl
 import os
 import shutil
+import subprocess
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -16,22 +17,24 @@ def remove(path: Path) -> None:
     if path.is_symlink() or not path.is_dir():
         path.unlink(missing_ok=True)
         return
-    path.chmod(0o700)
-    for folder, folders, _ in os.walk(path):
-        for inner in (Path(folder, name) for name in folders):
-            if not inner.is_symlink():
-                inner.chmod(0o700)
-    shutil.rmtree(path)
+    try:
+        shutil.rmtree(path)
+    except (OSError, RecursionError):  # A locked folder, or a tree deeper than Python can walk.
+        subprocess.run(["chmod", "-R", "u+rwx", path.absolute()], capture_output=True, check=False)
+        subprocess.run(["rm", "-rf", path.absolute()], capture_output=True, check=False)
+        if path.exists():
+            raise
 
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
     """A private folder, deleted on exit. It also deletes those that killed runs left behind."""
     for mark in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*/owned"):
-        with suppress(OSError), mark.open() as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        with suppress(OSError):
             if mark.parent.lstat().st_uid == os.getuid():
-                remove(mark.parent)
+                with mark.open() as lock:
+                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    remove(mark.parent)
     folder = Path(tempfile.mkdtemp(prefix=_PREFIX)).resolve()
     with (folder / "new").open("w") as lock:
         # The mark gets its name only once it is locked, or another run could take the folder for a dead one.
