@@ -10,6 +10,11 @@ from annotated_types import Gt, Interval
 
 Tier = Literal["fast", "strong"]
 
+TOLL = 0.02
+"""What the bandit adds to the cost of every call, as a share of the dearest. So a free model can lose."""
+LONG_STALL = 40
+"""After so many edits in a row that gain nothing, the toll has grown by the whole of the dearest call."""
+
 
 @dataclass(frozen=True, order=True)
 class Arm:
@@ -34,7 +39,7 @@ class Router(Protocol):
 
 
 def _from_tier(tier: Tier, arms: Sequence[Arm], rng: Random) -> Arm:
-    members = [arm for arm in arms if arm.tier == tier] or arms
+    members = sorted([arm for arm in arms if arm.tier == tier] or arms)
     return rng.choices(members, [arm.weight for arm in members])[0]
 
 
@@ -77,22 +82,26 @@ class _History:
 class Bandit:
     """Thompson sampling on gain per dollar, or per call when a price is unknown or all models are free.
 
-    Each result fades by `memory` at every later one, because the easy faults are mended first.
+    Each result fades by `memory` at every later one, because the easy faults are mended first. Candidates
+    are a budget too, so the longer the search stalls, the less a low price counts against ability.
     """
 
     memory: Annotated[float, Interval(gt=0, le=1)] = 0.98
+    _stalled: int = field(default=0, init=False)
     _history: defaultdict[Arm, _History] = field(default_factory=lambda: defaultdict(_History), init=False)
 
     def choose(self, arms: Sequence[Arm], rng: Random) -> Arm:
         costs = self._costs(arms)
+        toll = max(costs.values()) * (TOLL + (self._stalled / LONG_STALL) ** 2)
 
         def draw(arm: Arm) -> float:
             history = self._history[arm]
-            return arm.weight * rng.betavariate(1 + history.gains, 1 + history.misses) / costs[arm]
+            return arm.weight * rng.betavariate(1 + history.gains, 1 + history.misses) / (costs[arm] + toll)
 
         return max(sorted(arms), key=draw)
 
     def observe(self, arm: Arm, gained: bool, usd: float | None) -> None:
+        self._stalled = 0 if gained else self._stalled + 1
         for each in self._history.values():
             each.gains *= self.memory
             each.misses *= self.memory
@@ -111,7 +120,4 @@ class Bandit:
         listed = sum(price * history[arm].calls for arm, price in prices.items())
         paid = sum(history[arm].usd for arm in prices)
         scale = paid / listed if paid and listed else 1.0
-        costs = {arm: (history[arm].usd + scale * p) / (history[arm].calls + 1) for arm, p in prices.items()}
-        # A free model still uses up the budget of candidates, so it must be able to lose to a paid one.
-        floor = max(costs.values()) / 20
-        return {arm: max(cost, floor) for arm, cost in costs.items()}
+        return {arm: (history[arm].usd + scale * p) / (history[arm].calls + 1) for arm, p in prices.items()}

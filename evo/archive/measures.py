@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from annotated_types import Gt
+from annotated_types import Interval
 
 from evo.core.errors import InputError
 from evo.core.evaluation import Scored
@@ -32,11 +32,14 @@ class Range:
     name: str
     low: float
     high: float
-    bins: Annotated[int, Gt(0)] = 8
+    bins: Annotated[int, Interval(ge=1, le=1000)] = 8
 
 
 def measures_for(wanted: Sequence[MeasureName | Range], start: Scored) -> tuple[Measure, ...]:
     """The measures that `wanted` names, for a search from `start`."""
+    names = [each if isinstance(each, str) else each.name for each in wanted]
+    if len(set(names)) < len(names):
+        raise InputError(f"strategy.measures names a measure twice: {', '.join(names)}. Keep one of each.")
     built_in = {
         "tests": _tests(sorted(start.evaluation.failing)),
         "size": _steps("size", (2, 4, 8, 16, 64), lambda scored: scored.size),
@@ -74,4 +77,4 @@ def _range(spec: Range, start: Scored) -> Measure:
         value = min(max(scored.evaluation.measures.get(spec.name, spec.low), spec.low), spec.high)
         return min(int((value - spec.low) / width), spec.bins - 1)
 
-    return Measure(spec.name, tuple(f"{spec.low + i * width:.3g}" for i in range(spec.bins)), position)
+    return Measure(spec.name, tuple(f"{spec.low + i * width:g}" for i in range(spec.bins)), position)
