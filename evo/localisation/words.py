@@ -2,6 +2,7 @@
 
 import math
 import re
+import sys
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
@@ -22,15 +23,16 @@ def words(text: str) -> frozenset[str]:
     return frozenset([*identifiers.lower().split(), *map(str.lower, _PART.findall(identifiers))])
 
 
-@lru_cache(maxsize=8192)
-def _shared(text: str, query: frozenset[str]) -> frozenset[str]:
-    return words(text) & query
+@lru_cache(maxsize=65_536)
+def _vocabulary(text: str) -> tuple[str, ...]:
+    """A file's words, in the form that takes the least memory to keep."""
+    return tuple(map(sys.intern, words(text)))
 
 
 def by_words(files: Files, paths: Sequence[str], query: str) -> dict[Line, float]:
     """The lines of `paths` that best match `query`, from 0 to 1. The best files' first lines always count."""
     wanted = words(query)
-    found = {path: _shared(files[path], wanted) for path in paths}
+    found = {path: wanted.intersection(_vocabulary(files[path])) for path in paths}
     spread = Counter(word for shared in found.values() for word in shared)
 
     def rarity(shared: frozenset[str]) -> float:

@@ -1,45 +1,26 @@
 """Rendering briefs and reviews as messages."""
 
-import re
 import textwrap
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from random import Random
 from typing import Annotated, Literal
 
-import jinja2
 from annotated_types import Ge
-from jinja2.meta import find_undeclared_variables
-from jinja2.sandbox import SandboxedEnvironment
 
 from evo import edits
 from evo.core.brief import Brief
-from evo.core.candidate import Candidate, Files, printable
-from evo.core.errors import InputError, did_you_mean
-from evo.core.markdown import fenced
+from evo.core.candidate import Candidate, Files
 from evo.core.model import Message
 from evo.core.report import Line
+from evo.prompts import templating
 from evo.prompts.context import around, excerpts
 
 Format = Literal["diff", "function"]
 
 CHARACTERS_PER_TOKEN = 3.5
-_BUILT_IN = Path(__file__).with_name("templates")
-_BRIEF = {"goal", "failures", "test", "score", "findings", "patch", "inspirations", "tried", "setback"}
-_VARIABLES = {
-    "diff.system.jinja": set(),
-    "diff.user.jinja": {*_BRIEF, "excerpts"},
-    "function.system.jinja": set(),
-    "function.user.jinja": {*_BRIEF, "path", "name", "code"},
-    "review.system.jinja": {"criteria"},
-    "review.user.jinja": {"criteria", "goal", "patch"},
-}
-_SECRET = re.compile(
-    r"-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*"
-    r"|\b(?:sk-|sk_live_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|hf_|AIza|AKIA)(?=[\w-]*\d)[\w-]{16,}"
-)
+TEST_CHARACTERS = 1000
 
 
 @dataclass(frozen=True)
@@ -52,7 +33,8 @@ class Prompts:
     def diff(self, brief: Brief, rng: Random) -> tuple[list[Message], list[str]]:
         """The messages that ask for SEARCH/REPLACE blocks, and the paths that they show."""
         shown = excerpts(brief.parent.candidate, brief.suspects, int(self.tokens * CHARACTERS_PER_TOKEN), rng)
-        return self._messages("diff", {**_facts(brief), "excerpts": shown}), [each.path for each in shown]
+        paths = list(dict.fromkeys(each.path for each in shown))
+        return self._messages("diff", {**_facts(brief), "excerpts": shown}), paths
 
     def function(self, brief: Brief, rng: Random) -> tuple[list[Message], Line] | None:
         """The messages that ask for one suspect function anew, and a line of it; `None` if none fits."""
@@ -78,59 +60,14 @@ class Prompts:
     @cached_property
     def sources(self) -> dict[str, str]:
         """The text of each template in use, checked: its name, its syntax and its variables."""
-        paths = {name: _BUILT_IN / name for name in _VARIABLES}
-        if self.dir is not None:
-            own = sorted(Path(self.dir).expanduser().glob("*.jinja"))
-            if not own:
-                raise InputError(f"prompts.dir: {self.dir} holds no .jinja file. Copy one from {_BUILT_IN}.")
-            paths |= {path.name.lower(): path for path in own}
-        return {name: _checked(name, path) for name, path in paths.items()}
-
-    @cached_property
-    def _environment(self) -> jinja2.Environment:
-        return _environment(self.sources)
+        return templating.load(self.dir)
 
     def _messages(self, kind: str, variables: Mapping[str, object]) -> list[Message]:
-        def render(role: Literal["system", "user"]) -> Message:
-            try:
-                text = self._environment.get_template(f"{kind}.{role}.jinja").render(variables)
-            except jinja2.TemplateError as error:
-                raise InputError(f"The prompt template {kind}.{role}.jinja failed: {error}") from None
-            return Message(role, _SECRET.sub("[secret]", printable(text).replace("\r\n", "\n")).strip())
+        def message(role: Literal["system", "user"]) -> Message:
+            name = f"{kind}.{role}.jinja"
+            return Message(role, templating.render(name, self.sources[name], variables))
 
-        return [render("system"), render("user")]
-
-
-def _environment(sources: Mapping[str, str]) -> jinja2.Environment:
-    environment = SandboxedEnvironment(
-        loader=jinja2.DictLoader(sources),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters |= {"fenced": fenced, "clip": _clip}
-    return environment
-
-
-def _checked(name: str, path: Path) -> str:
-    if name not in _VARIABLES:
-        raise InputError(f"{path} is not a template that evo uses. {did_you_mean(name, _VARIABLES)}")
-    try:
-        source = path.read_text("utf-8-sig")
-        used = (
-            set() if path.parent == _BUILT_IN else find_undeclared_variables(_environment({}).parse(source))
-        )
-    except (jinja2.TemplateSyntaxError, UnicodeDecodeError) as error:
-        raise InputError(f"{path} is not a valid UTF-8 Jinja template: {error}") from None
-    for unknown in sorted(used - _VARIABLES[name]):
-        raise InputError(
-            f"{path} uses the unknown variable '{unknown}'. See docs/models.md for the known ones."
-        )
-    return source
-
-
-def _clip(text: str, characters: int) -> str:
-    return text if len(text) <= characters else f"{text[:characters]}\n[cut]"
+        return [message("system"), message("user")]
 
 
 def _rewritable(files: Files, line: Line) -> tuple[str, str | None, int, int]:
@@ -160,10 +97,13 @@ def _facts(brief: Brief) -> dict[str, object]:
 
 
 def _test_source(brief: Brief) -> str:
-    """The code of the test in focus: its outermost frame, when that is in the test's own file."""
+    """The code of the test in focus; all of its file, if that imports something that does not exist yet."""
     files, failure = brief.parent.candidate, brief.failures.get(brief.focus or "")
     frames = [frame for frame in failure.frames if frame.path in files] if failure else []
-    if not frames or not (brief.focus or "").startswith(f"{frames[0].path}::"):
+    if not frames or any(each.line.path == frames[0].path for each in brief.suspects):
         return ""
-    span = around(files, frames[0])
-    return textwrap.dedent("".join(edits.split_lines(files[frames[0].path])[span.start - 1 : span.stop - 1]))
+    path, number = frames[0]
+    if brief.focus == path:
+        return files[path] if len(frames) == 1 else ""
+    span = around(path, files[path], number, TEST_CHARACTERS)
+    return textwrap.dedent("".join(edits.split_lines(files[path])[span.start - 1 : span.stop - 1]))

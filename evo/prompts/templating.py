@@ -1,0 +1,91 @@
+"""The Jinja templates: finding them, checking a user's own, and rendering them."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from pathlib import Path
+
+import jinja2
+from jinja2.meta import find_undeclared_variables
+from jinja2.sandbox import SandboxedEnvironment
+
+from evo.core.brief import Attempt
+from evo.core.candidate import printable
+from evo.core.errors import InputError, did_you_mean
+from evo.core.markdown import fenced
+from evo.prompts.context import Excerpt
+
+_BUILT_IN = Path(__file__).with_name("templates")
+_BRIEF = {
+    "goal": "Mend it.",
+    "failures": {"test_a.py::test_a": "assert 1 == 2"},
+    "test": "def test_a(): ...",
+    "score": 0.5,
+    "findings": ["a.py: unused import"],
+    "patch": "-a\n+b",
+    "inspirations": ["-a\n+c"],
+    "tried": [Attempt("-b\n+d", "That mended nothing.")],
+    "setback": Attempt("-b\n+e", "That was refused."),
+}
+_EXAMPLES: Mapping[str, Mapping[str, object]] = {
+    "diff.system.jinja": {},
+    "diff.user.jinja": {**_BRIEF, "excerpts": [Excerpt("a.py", "b\n", 1, 1, 2)]},
+    "function.system.jinja": {},
+    "function.user.jinja": {**_BRIEF, "path": "a.py", "name": "a", "code": "def a(): ..."},
+    "review.system.jinja": {"criteria": ["risk"]},
+    "review.user.jinja": {"criteria": ["risk"], "goal": "Mend it.", "patch": "-a\n+b"},
+}
+"""The variables of each template, with the values on which a user's own is tried."""
+_SECRET = re.compile(
+    r"(?<=PRIVATE KEY-----)(?:(?:\s|\\n|['\"])*+[\w+/=]{20,}+)+"
+    r"|\b(?:sk-|sk_live_|github_pat_|glpat-|xox[abprs]-|AIza)(?=[\w-]*\d)[\w-]{20,}"
+    r"|\b(?:gh[pousr]_|hf_)[A-Za-z0-9]{30,}|\bAKIA[A-Z0-9]{16}\b"
+)
+
+
+def _clip(text: str, characters: int) -> str:
+    return text if len(text) <= characters else f"{text[:characters]}\n[cut]"
+
+
+_JINJA = SandboxedEnvironment(undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+_JINJA.filters |= {"fenced": fenced, "clip": _clip}
+_compiled = lru_cache(_JINJA.from_string)
+
+
+def load(folder: str | None) -> dict[str, str]:
+    """The text of each template by name. Those in `folder` replace ours, and are checked."""
+    sources = {name: (_BUILT_IN / name).read_text("utf-8") for name in _EXAMPLES}
+    if folder is None:
+        return sources
+    own = sorted(Path(folder).expanduser().glob("*.jinja"))
+    if not own:
+        raise InputError(f"prompts.dir: {folder} holds no .jinja file. Copy one from {_BUILT_IN}.")
+    return sources | {path.name.lower(): _checked(path) for path in own}
+
+
+def render(name: str, source: str, variables: Mapping[str, object]) -> str:
+    """The filled template, with whatever looks like a key blanked out."""
+    try:
+        text = _compiled(source).render(variables)
+    except Exception as error:  # A template's expressions can raise anything.
+        raise InputError(f"The prompt template {name} failed: {error}. Mend it.") from None
+    return _SECRET.sub("[secret]", printable(text).replace("\r\n", "\n")).strip()
+
+
+def _checked(path: Path) -> str:
+    example = _EXAMPLES.get(path.name.lower())
+    if example is None:
+        raise InputError(f"{path} is not a template that evo uses. {did_you_mean(path.name, _EXAMPLES)}")
+    try:
+        source = path.read_text("utf-8-sig")
+        used = find_undeclared_variables(_JINJA.parse(source))
+    except jinja2.TemplateSyntaxError as error:
+        raise InputError(f"{path}, line {error.lineno}, is not valid Jinja: {error.message}") from None
+    except (OSError, UnicodeDecodeError) as error:
+        raise InputError(f"{path} cannot be read as UTF-8 text: {error}") from None
+    for unknown in sorted(used - example.keys()):
+        hint = did_you_mean(unknown, example) or "This template has none."
+        raise InputError(f"{path} uses the unknown variable '{unknown}'. {hint}")
+    if not render(str(path), source, example):
+        raise InputError(f"{path} makes an empty message. Write some text in it, or remove it.")
+    return source
