@@ -76,7 +76,7 @@ async def measure_baseline(task: Task, files: Files, toolchain: Toolchain, execu
     )
     diagnosis.check_wish(task, first, criteria)
     could_be_luck = (criteria.targets or criteria.awaited) and not criteria.awaited & first.unbuilt.keys()
-    return replace(criteria, repeats=(3 if min(runs.seconds) < 2 else 1) if could_be_luck else 0)
+    return replace(criteria, repeats=(3 if min(runs.seconds) < 1 else 1) if could_be_luck else 0)
 
 
 async def _first_runs(task: Task, executor: Executor) -> _Runs:
@@ -85,7 +85,7 @@ async def _first_runs(task: Task, executor: Executor) -> _Runs:
     runs = _Runs(executor, replace(limits, stop_at_hang=True))
     await runs.add(cold=1, warm=1)
     first = runs.cold[0]
-    if first.hung or (first.timed_out and NOT_RUN in first.failed.values()):
+    if first.hung or (first.timed_out and COMMAND not in first.failed):
         log.warning(
             "A test is taken to hang, after %g seconds. If it is only slow, raise `timeout` in task.yaml.",
             limits.test,
@@ -132,6 +132,6 @@ def _timeouts(task: Task, runs: _Runs) -> Timeouts:
     limits = replace(runs.limits, stop_at_hang=not first.hung)
     if task.timeout or first.timed_out:
         return limits
-    if first.unbuilt or COMMAND in first.failed or (NOT_RUN in first.failed.values()):
+    if first.unbuilt or COMMAND in first.failed or NOT_RUN in first.failed.values():
         return replace(limits, run=max(120, 10 * seconds))  # It stopped early, so its time says little.
     return replace(limits, run=10 + 5 * seconds, test=max(2, 10 * first.slowest), patient=not first.hung)

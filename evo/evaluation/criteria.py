@@ -64,10 +64,10 @@ class Criteria:
         errors = {group: each for group, each in report.unbuilt.items() if not self.sets_aside(group)}
         failed = {test: failure for test, failure in report.failed.items() if self.counts(test)}
         passed = self._passed(report)
+        new = {*passed, *failed, *errors} - known - {EVERYTHING}
         if passed and not failed and not errors:
             passed.add(COMMAND)
 
-        new = {*passed, *failed, *errors} - known - {COMMAND, EVERYTHING}
         groups = {group: _members(group, new, passed) for group in sorted(self.awaited)}
         found = set().union(*groups.values())
         surprises = len({*failed, *errors} - known - found - self.awaited)
@@ -116,8 +116,9 @@ class Criteria:
 
 
 def _members(group: str, tests: Set[str], passed: Set[str]) -> set[str]:
-    """A failure under the group's own name says only that it broke down."""
-    return {test for test in tests if selects([group], test) and (test != group or test in passed)}
+    """The `tests` in `group`. A lone failure under its own name says only that it broke down."""
+    members = {test for test in tests if selects([group], test)}
+    return members & passed if members == {group or COMMAND} else members
 
 
 def _credit(group: str, members: Set[str], passed: Set[str], errors: _Errors) -> float:

@@ -141,3 +141,10 @@ def test_privileges_are_gone_for_good(box):
     new_user_namespace = "import ctypes; print(ctypes.CDLL(None).unshare(0x10000000))"
     assert run_code(box, new_user_namespace).output == "-1\n"
     assert not succeeds(box, "open('/proc/self/comm', 'w')")
+
+
+def test_a_readable_project_keeps_its_dotenv(make_box, write):
+    code, secret = write("project/code.py"), write("project/.env")
+    box = make_box(readable=(code.parent,))
+    assert succeeds(box, READ, code)
+    assert not succeeds(box, READ, secret)

@@ -31,10 +31,10 @@ def read(records: Sequence[Record], tally: Tally, scrubber: Scrubber, ending: Fa
                 tally.coverage.setdefault(test, set()).update(lines)
 
     silent = [test for test in collected if test not in tally]
-    for place, test in enumerate(silent):
-        tally.add("failed", test, NOT_RUN if place else ending)
     kinds = Counter(record["kind"] for record in records)
     tally.hung = bool(kinds["hung"])
+    for place, test in enumerate(silent):
+        tally.add("failed", test, NOT_RUN if place or tally.hung else ending)
     if kinds["start"] != kinds["end"] and not silent:
         tally.add("failed", COMMAND, ending)
     if patched := next((record["name"] for record in records if record["kind"] == "patched"), None):
