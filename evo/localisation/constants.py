@@ -32,7 +32,7 @@ def definitions(
             if weight := named.get(match[1] or match[2], 0.0):
                 for each in _statement(line, texts[line.path]):
                     if match[2] or "=" in text(each):
-                        found[each] = max(found.get(each, 0.0), 0.85 * weight)
+                        found.setdefault(each, 0.85 * weight)
     return found
 
 
@@ -55,11 +55,11 @@ def _quoted(path: str, text: str) -> tuple[tuple[int, str], ...]:
 
 
 def _statement(first: Line, lines: list[str]) -> Iterator[Line]:
-    """The lines from `first` until its brackets and triple quotes close."""
+    """The lines from `first` to the end of its statement."""
     depth = quotes = 0
     for number, text in enumerate(lines[first.number - 1 :][:_LONGEST_STATEMENT], first.number):
         yield Line(first.path, number)
         depth += sum(map(text.count, "([{")) - sum(map(text.count, ")]}"))
         quotes += text.count('"""') + text.count("'''")
-        if depth <= 0 and quotes % 2 == 0:
+        if depth <= 0 and quotes % 2 == 0 and not text.rstrip().endswith("\\"):
             return

@@ -1,6 +1,5 @@
 """Which files of a folder make up the repository: those that git shows, bar environments and caches."""
 
-import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
@@ -40,10 +39,12 @@ def listing(repo: Path) -> Iterator[tuple[str, Status]]:
     holders = {f"{path.rstrip('/').rpartition('/')[0]}/" for path in ignored}
     outermost = (path for path in ignored if path not in holders and not path.startswith(marked))
     yield from ((path.rstrip("/"), "ignored") for path in (*marked, *outermost))
+    # A tracked file's folder may since have been replaced by a link.
+    folders = {path.rpartition("/")[0] for path in shown}
+    linked = tuple(f"{folder}/" for folder in folders if (repo / folder).resolve() != repo / folder)
     for path, status in shown.items():
         source = repo / path
-        # A tracked file may since have been deleted, or its folder replaced by a link.
-        if path.startswith(marked) or not os.path.lexists(source) or source.parent.resolve() != source.parent:
+        if path.startswith(marked) or path.startswith(linked):
             continue
         if is_litter(path):
             yield path, "ignored"
