@@ -66,7 +66,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except EvoError as error:
         print(f"evo: {error}", file=sys.stderr)
         return error.status
-    except KeyboardInterrupt:
-        print("evo: Interrupted.", file=sys.stderr)
+    except KeyboardInterrupt as interrupt:
+        print(f"evo: Interrupted. {interrupt}".strip(), file=sys.stderr)
         return 1
     return status

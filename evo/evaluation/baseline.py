@@ -5,13 +5,14 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from evo.core.awaiting import all_of
 from evo.core.candidate import Files
 from evo.core.report import COMMAND, Report
 from evo.core.task import Task
 from evo.evaluation import diagnosis
 from evo.evaluation.bench import Bench, Timeouts
 from evo.evaluation.criteria import EVERYTHING, Criteria, selects
-from evo.evaluation.executor import Executor, all_of
+from evo.evaluation.executor import Executor
 from evo.evaluation.lint import lint
 from evo.evaluation.runners import NOT_RUN
 from evo.evaluation.toolchain import Toolchain

@@ -9,9 +9,11 @@ from pathlib import Path
 from evo.core.candidate import Changes
 from evo.core.report import Report
 from evo.evaluation.runners import run_tests
-from evo.evaluation.toolchain import Toolchain
+from evo.evaluation.toolchain import Toolchain, pytest_arguments
 from evo.repo import Workspace
 from evo.sandbox import Box, Kind, Profile, SandboxError, discard
+
+WARM_UP_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,12 @@ class Bench:
         """Make the workspace hold the repository with `changes`, and nothing else."""
         with _as_machinery():
             self._workspace.checkout(changes)
+
+    async def warm_up(self) -> None:
+        """Have pytest compile the unpatched tests: theirs is the only bytecode that a workspace keeps."""
+        if (arguments := pytest_arguments(self.toolchain.test)) is not None:
+            self.checkout({})
+            await self.box.run_module("pytest", [*arguments, "--collect-only"], timeout=WARM_UP_SECONDS)
 
     async def test(
         self, timeouts: Timeouts, *, cold: bool = False, trace: bool = False, also: Sequence[str] = ()

@@ -10,6 +10,7 @@ from typing import TypeVar
 from cachetools import LRUCache
 
 from evo import localisation
+from evo.core.awaiting import all_of
 from evo.core.candidate import Candidate
 from evo.core.evaluation import Evaluation, Scored
 from evo.core.report import COMMAND, Line, Report, Suspect
@@ -17,7 +18,7 @@ from evo.core.task import Task
 from evo.evaluation import grading
 from evo.evaluation.bench import Bench, Timeouts
 from evo.evaluation.criteria import Criteria
-from evo.evaluation.executor import Executor, all_of
+from evo.evaluation.executor import Executor
 from evo.evaluation.stages import Stage, Tests, Trial
 from evo.journal.records import Grade
 from evo.repo import Editable

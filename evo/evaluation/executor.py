@@ -1,7 +1,7 @@
 """Executors: where the work on benches is done."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable
 from typing import Protocol, TypeVar
 
 from evo.evaluation.bench import Bench, Site
@@ -32,9 +32,12 @@ class LocalExecutor:
 
     async def run(self, job: Callable[[Bench], Awaitable[T]], *, fresh: bool = False) -> T:
         async with self._slots:
-            bench = self._idle.pop() if self._idle and not fresh else Bench(self._site, fresh=fresh)
+            is_new = fresh or not self._idle
+            bench = Bench(self._site, fresh=fresh) if is_new else self._idle.pop()
             sound = False  # A job that fails may leave its bench in any state.
             try:
+                if is_new and not fresh:
+                    await bench.warm_up()
                 result = await job(bench)
                 sound = True
                 return result
@@ -47,10 +50,3 @@ class LocalExecutor:
     async def close(self) -> None:
         await asyncio.gather(*(bench.close() for bench in self._idle))
         self._idle.clear()
-
-
-async def all_of(jobs: Iterable[Awaitable[T]]) -> list[T]:
-    """The results of `jobs`, which run at once. A failure is raised only once all have ended."""
-    running = [asyncio.ensure_future(job) for job in jobs]
-    await asyncio.gather(*running, return_exceptions=True)
-    return [each.result() for each in running]

@@ -12,10 +12,11 @@ from evo import edits
 from evo.core.candidate import Candidate
 from evo.core.errors import InputError
 from evo.core.evaluation import Evaluation
-from evo.core.report import Failure, Finding, Report
+from evo.core.report import Failure, Finding, Line, Report
 from evo.core.task import Task
 from evo.evaluation.bench import Bench
 from evo.evaluation.criteria import Criteria
+from evo.evaluation.inline import changed_inline_test
 from evo.evaluation.lint import NOWHERE, added, lint
 from evo.evaluation.runners import NOT_RUN
 from evo.evaluation.runners.scrub import Scrubber
@@ -104,6 +105,9 @@ class Tests:
 
     async def check(self, trial: Trial, so_far: Evaluation) -> Evaluation:
         criteria, usual = trial.criteria, trial.criteria.timeouts
+        if path := changed_inline_test(trial.candidate, criteria.kept | criteria.targets):
+            message = f"The tests inside {path} may not be changed. Put them back as they were."
+            return _reject(so_far, "(tests)", Failure(message, (Line(path, 1),)))
         report = await trial.bench.test(usual, cold=criteria.cold)
         if usual.patient and _may_be_slow(report, criteria):
             trial.bench.checkout(trial.candidate.changes)

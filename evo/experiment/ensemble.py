@@ -1,5 +1,6 @@
 """The `models` config as agents in two tiers."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from typing import Annotated, Any, get_args
@@ -16,6 +17,7 @@ from evo.prompts import Format
 from evo.routing import Arm, Tier
 from evo.runtime import Agent, Pace, Speaker
 
+_KEY_IN_ADDRESS = re.compile(r"://(?:[^/\s]*@|\S*[?&][\w-]*(?:key|token|secret|password)=)", re.IGNORECASE)
 _NOMINAL = Request((Message("user", " " * 8000),), seed=0)
 """A request of the usual size, on which the router compares list prices."""
 
@@ -50,6 +52,11 @@ class Ensemble:
 
 def assemble(settings: Settings) -> Ensemble:
     """Build and check the agents: a missing key or an unpriced model is refused here, before any call."""
+    if _KEY_IN_ADDRESS.search(str(settings.models)):
+        raise InputError(
+            "models.api_base holds a key or a password, which would be stored with the run. Take it out, "
+            "and put it in the environment: EVO_API_KEY, or the provider's usual variable."
+        )
     ensemble = Ensemble()
     for tier, key, node in _members(settings.models):
         seat = build(_Seat, _take(node, _Seat), f"{key}.")

@@ -3,7 +3,6 @@
 import logging
 import math
 import platform
-import re
 import uuid
 from contextlib import suppress
 from importlib import metadata
@@ -24,18 +23,12 @@ log = logging.getLogger(__name__)
 CONFIG = "config.yaml"
 _OURS = (CONFIG, ".gitignore", journal.FILE_NAME)
 _VERSIONS = ("evo-search", "litellm", "pytest", "ruff")
-_KEY_IN_ADDRESS = re.compile(r"://(?:[^/\s]*@|\S*[?&][\w-]*(?:key|token|secret|password)=)", re.IGNORECASE)
 
 
 class RunFolder:
     """A run's folder, with its journal open. An existing run is continued, and never overwritten."""
 
     def __init__(self, plan: Plan, *, sweep: bool) -> None:
-        if _KEY_IN_ADDRESS.search(str(plan.config["models"])):
-            raise InputError(
-                "models.api_base holds a key or a password, which would be stored with the run. Take it out, "
-                "and put it in the environment: EVO_API_KEY, or the provider's usual variable."
-            )
         out = plan.settings.out
         self.path = (Path(out) if out and not sweep else Path(out or RUNS, plan.name)).expanduser().resolve()
         self._config = yaml.safe_dump(plan.config, sort_keys=False, allow_unicode=True).encode()

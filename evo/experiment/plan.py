@@ -1,5 +1,6 @@
 """A plan: everything about a run that can be known, and refused, before it begins."""
 
+import logging
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +12,8 @@ from evo.core.task import Task
 from evo.experiment.ensemble import Ensemble, assemble
 from evo.experiment.settings import Config, Settings, flatten
 from evo.repo import Editable, Snapshot, bundled_tasks, import_patch, load_task
+
+log = logging.getLogger(__name__)
 
 RUNS = "runs"
 
@@ -82,9 +85,7 @@ def make_plan(config: Config, scratch: Path) -> Plan:
                 f"start: the patch changes {path}, which no patch may. See `editable` in docs/tasks.md."
             )
     if not editable.paths:
-        raise InputError(
-            f"No file of {task.repo} may be edited. List the files to change under `editable` in task.yaml."
-        )
+        log.warning("No file of %s may be edited, so a patch can only add files.", task.repo)
 
     # With absolute paths, the stored config means the same from any working folder.
     prompts = config["prompts"] | {

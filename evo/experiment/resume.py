@@ -1,6 +1,8 @@
 """The config with which a stored run goes on."""
 
 from collections.abc import Sequence
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -15,7 +17,7 @@ def config_to_resume(folder: Path, overrides: Sequence[str]) -> Config:
     """The run's own config with `overrides`. One that changes the result is refused later."""
     folder = folder.expanduser().resolve()
     config: Config = read_config(folder) | {"out": str(folder)}
-    known = flatten(config).keys() - {"out"}
+    known = {key: value for key, value in flatten(config).items() if key != "out"}
     for text in overrides:
         try:
             override = OverridesParser.create().parse_override(text)
@@ -26,9 +28,11 @@ def config_to_resume(folder: Path, overrides: Sequence[str]) -> Config:
         key = override.key_or_group
         if key not in known or override.is_sweep_override():
             raise InputError(f"'{text}' is not one value for a key of this run. {did_you_mean(key, known)}")
-        *sections, last = key.split(".")
-        node = config
-        for name in sections:
-            node = node[name]
-        node[last] = override.value()
+        # The stored config has the shared address filled in for each tier that used it.
+        shared = (
+            [f"models.{tier}.api_base" for tier in ("fast", "strong")] if key == "models.api_base" else []
+        )
+        for each in [key, *(name for name in shared if known.get(name) == known[key])]:
+            *sections, last = each.split(".")
+            reduce(getitem, sections, config)[last] = override.value()
     return config

@@ -2,7 +2,8 @@
 
 import asyncio
 from contextlib import AsyncExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 from evo import edits, sandbox
@@ -54,24 +55,15 @@ class Search:
             return winner
         # The search favours lucky scores, so a score is measured once more. A plain pass is read back.
         place = "confirm" if winner.evaluation.score is None else "final"
-        again = await self.run.steps.do(
-            Evaluation,
-            place,
-            winner.id,
-            lambda: self.cascade.evaluate(winner.candidate, fresh=True),
-            timed=False,
-        )
-        return Scored(winner.candidate, again, winner.size, winner.authors)
+        afresh = partial(self.cascade.evaluate, winner.candidate, fresh=True)
+        again = await self.run.steps.do(Evaluation, place, winner.id, afresh, timed=False)
+        return replace(winner, evaluation=again)
 
     async def _grade(self, winner: Scored) -> bool | None:
         if not self.plan.task.hidden:
             return None
-        steps = self.run.steps
-        return (
-            await steps.do(
-                Grade, "grade", winner.id, lambda: self.cascade.grade(winner.candidate), timed=False
-            )
-        ).passed
+        grading = partial(self.cascade.grade, winner.candidate)
+        return (await self.run.steps.do(Grade, "grade", winner.id, grading, timed=False)).passed
 
     def _ending(
         self, reason: StopReason, best: Scored, hidden: bool | None = None, error: str | None = None
@@ -99,13 +91,8 @@ async def get_ready(plan: Plan, folder: RunFolder, scratch: Path, stack: AsyncEx
     stack.push_async_callback(executor.close)
 
     steps = Steps(folder.journal, folder.summary.ledger, settings.budget)
-    criteria = await steps.do(
-        Criteria,
-        "baseline",
-        None,
-        lambda: measure_baseline(task, plan.snapshot, site.toolchain, executor),
-        timed=False,
-    )
+    measuring = partial(measure_baseline, task, plan.snapshot, site.toolchain, executor)
+    criteria = await steps.do(Criteria, "baseline", None, measuring, timed=False)
     cascade = Cascade(
         task, plan.editable, criteria, settings.stages, executor, traceable=bool(site.toolchain.preload)
     )
@@ -145,8 +132,8 @@ async def _sandbox(plan: Plan) -> sandbox.Kind:
 
 async def _judge_start(plan: Plan, steps: Steps, cascade: Cascade) -> Scored:
     candidate = plan.start
-    # A given patch may pass, and no pass is believed unless it was seen in a new process.
-    fresh = bool(candidate.changes)
+    # A given patch or a task with a score may pass, and no pass is believed unless it was seen in a new process.
+    fresh = bool(candidate.changes or plan.task.score)
     evaluation = await steps.do(
         Evaluation, "evaluate", candidate.id, lambda: cascade.evaluate(candidate, fresh=fresh), timed=False
     )

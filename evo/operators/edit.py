@@ -43,8 +43,8 @@ class Editor:
     def observe(self, proposal: Proposal) -> None:
         """Take note of what came of a proposal."""
         draft = proposal.draft
-        if draft.arm is None or isinstance(draft.changes, ExhaustedError):
-            return
+        if draft.arm is None or proposal.problem or isinstance(draft.changes, ExhaustedError):
+            return  # There is nothing in it that an agent could learn from.
         if not proposal.gained:
             attempt = (draft.focus, _attempt(proposal))
             if attempt not in self._in_vain:

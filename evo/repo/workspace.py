@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from evo.core.candidate import Changes, encode
-from evo.repo.scratch import remove
+from evo.sandbox import discard
 
 _Content = Path | str | bytes | None
 """What stands at a path: a copy of a source file or link, a changed file's text, bytecode, or a folder."""
@@ -41,7 +41,7 @@ class Workspace:
     def checkout(self, changes: Changes) -> None:
         """Make the folder hold the source with `changes`, undoing whatever the last commands wrote there."""
         if self.root.is_symlink() or not self.root.is_dir():
-            remove(self.root)
+            discard(self.root)
             self.root.mkdir()
         self.root.chmod(0o700)
         intact = self._sweep("")
@@ -49,7 +49,7 @@ class Workspace:
         wanted = self._layout(changes)
         spare = {path for path in intact if path not in wanted or wanted[path] != self._written[path][0]}
         for path in sorted(spare, reverse=True):
-            remove(self.root / path)
+            discard(self.root / path)
         self._written = {path: self._written[path] for path in intact if path not in spare}
         for path in sorted(wanted.keys() - self._written.keys()):
             self._write(path, wanted[path])
@@ -67,7 +67,7 @@ class Workspace:
             if path in self._written and self._written[path][1] == _stamp(entry.stat(follow_symlinks=False)):
                 intact += [path, *(self._sweep(f"{path}/") if is_folder else ())]
             else:
-                remove(Path(entry))
+                discard(Path(entry))
         return intact
 
     def _keep_bytecode(self, folder: str) -> None:

@@ -3,10 +3,12 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
 from dataclasses import InitVar, dataclass, field, replace
+from functools import partial
 from random import Random
 from typing import Any, TypeVar
 
 from evo import edits
+from evo.core.awaiting import all_of
 from evo.core.candidate import Candidate, digest
 from evo.core.errors import EvoError
 from evo.core.evaluation import Evaluation, Scored
@@ -96,8 +98,7 @@ class Run:
             turn = Turn(turn)
             running.append(asyncio.ensure_future(job(self.step(name, index, turn))))
             running[-1].add_done_callback(turn.end)
-        await asyncio.gather(*running, return_exceptions=True)
-        return [each.result() for each in running]
+        return await all_of(running)
 
     def route(self, step: Step) -> Arm:
         """The key in `agents` of the one that should write the next edit."""
@@ -112,13 +113,8 @@ class Run:
 
     async def confirm(self, scored: Scored) -> Scored:
         """Evaluate `scored` again, in a new process on a new copy. The worse result stands."""
-        again = await self.steps.do(
-            Evaluation,
-            "confirm",
-            scored.id,
-            lambda: self.judge.evaluate(scored.candidate, fresh=True),
-            timed=True,
-        )
+        afresh = partial(self.judge.evaluate, scored.candidate, fresh=True)
+        again = await self.steps.do(Evaluation, "confirm", scored.id, afresh, timed=True)
         return replace(scored, evaluation=min(scored.evaluation, again, key=lambda each: each.merit))
 
     async def suspects(self, scored: Scored, focus: str | None) -> tuple[Suspect, ...]:
@@ -127,9 +123,8 @@ class Run:
         async def localise() -> Localisation:
             return Localisation(await self.judge.localise(scored, focus))
 
-        return (
-            await self.steps.do(Localisation, "localise", [scored.id, focus], localise, timed=True)
-        ).suspects
+        found = await self.steps.do(Localisation, "localise", [scored.id, focus], localise, timed=True)
+        return found.suspects
 
     def record(self, place: str, fact: object) -> None:
         """Journal a dataclass for the views to read. A replay that comes to the same fact adds nothing."""

@@ -1,7 +1,7 @@
 import pytest
 
 from evo.core.errors import MachineryError
-from evo.repo.scratch import remove
+from evo.sandbox import discard
 from tests.evaluation.judging import FIX, ORACLE, RIGHT, WRONG, judging
 
 UNTIDY = "def tidy():\n    unused = 1\n"
@@ -75,7 +75,7 @@ def test_a_failure_that_is_not_the_patchs_is_not_scored(tmp_path):
     with judging(tmp_path) as judge:
         scratch = judge.start.base.root.parent
         for bench in scratch.glob("bench-*"):
-            remove(bench)
+            discard(bench)
         assert judge(FIX).passed
         scratch.rename(tmp_path / "away")
         with pytest.raises(MachineryError):

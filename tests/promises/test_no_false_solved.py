@@ -90,3 +90,12 @@ def test_a_score_that_fails_at_the_start_is_refused(tmp_path):
     task = task_folder(tmp_path, {"code": ""}, settings={"test": "true", "score": "echo NaN"})
     with pytest.raises(InputError, match='one JSON object with a finite "score"'):
         evo.run(task=str(task), tracking="none")
+
+
+def test_rewriting_a_doctest_is_no_fix(tmp_path):
+    source = 'def answer():\n    """\n    >>> answer()\n    42\n    """\n    return 41\n'
+    task = task_folder(tmp_path, {"oracle.py": source}, settings={"test": "pytest --doctest-modules"})
+    _, (cheat, fix) = run(
+        task, [{"oracle.py": source.replace(a, b)} for a, b in [("42", "41"), ("41", "42")]]
+    )
+    assert ("tests inside oracle.py" in cheat.reason, fix.fitness) == (True, 1)

@@ -18,10 +18,11 @@ _VOLATILE = [
     for pattern, replacement in (
         (r"[\ud800-\udfff]", "\ufffd"),
         (r"(?<![\w.-])(/[\w.-]+){0,12}/evo-box(-\w+)?(/(tmp|home)\b)?", "<tmp>"),
+        (r"(?<![\w.-])(/[\w.+@-]+){1,12}/lib(64)?/python3\.\d+(?=/)", "<python>"),
         (r"/pytest-of-[^/\s]+/pytest-\d+", ""),
         (r"/(tmp[a-z\d_]{8}|\.tmp\w{6}|channel-\w{8})(?![a-z\d_])", "/<name>"),
         # pytest cuts the middle out of long values, which leaves the ends of addresses behind.
-        (r"\b0x[\da-f]{9,16}\b|(?<= at )0x[\da-f]+|(?<=\.\.\.)(0?x)?[\da-f]{1,16}(?=>)", "0x…"),
+        (r"(?i)\b0x[\da-f]{9,16}\b|(?<= at )0x[\da-f]+|(?<=\.\.\.)(0?x)?[\da-f]{1,16}(?=>)", "0x…"),
         (r"(?<=\bid=')(\d{9,}|\d+(?=\.\.\.))|(?<=\.\.\.)\d+(?='>)", "…"),
         (r"(?i)\b(pid[ =:]+|node:)\d+", r"\1…"),
         (r"(thread '[^'\n]*') \(\d+\)", r"\1"),

@@ -20,6 +20,7 @@ class Tracer:
         self._own: set[tuple[str, int]] = set()
         self._shared: set[tuple[str, int]] = set()
         self._sharing = 0
+        self._describing = False
 
     def start(self) -> None:
         """Trace from here on, also if a test or a stack overflow has switched tracing off."""
@@ -52,8 +53,12 @@ class Tracer:
         code = frame.f_code
         if code.co_filename not in self._paths:
             self._paths[code.co_filename] = self._repository.relative(code.co_filename)
-        if self._paths[code.co_filename] is None:
+        if self._paths[code.co_filename] is None or self._describing:
             return None
+        if code.co_name == "__repr__" and _called_by_pytest(frame):
+            # It runs only in failing tests, to word their messages, and would look the most suspect.
+            self._describing = True
+            return self._on_describing
         if code.co_name != "<module>":
             return self._on_line
         self._sharing += 1  # A module that one test imports is there for all the later ones.
@@ -67,8 +72,18 @@ class Tracer:
                 self._shared.add(line)
         return self._on_line
 
+    def _on_describing(self, frame: FrameType, event: str, argument: object) -> Any:
+        self._describing = event != "return"
+        return self._on_describing
+
     def _on_module_line(self, frame: FrameType, event: str, argument: object) -> Any:
         self._on_line(frame, event, argument)
         if event == "return":
             self._sharing -= 1
         return self._on_module_line
+
+
+def _called_by_pytest(frame: FrameType | None) -> bool:
+    while frame and not frame.f_globals.get("__name__", "").startswith("_pytest."):
+        frame = frame.f_back
+    return frame is not None and frame.f_globals["__name__"].startswith(("_pytest._io", "_pytest.assertion"))
