@@ -29,9 +29,7 @@ def config_to_resume(folder: Path, overrides: Sequence[str]) -> Config:
         if key not in known or override.is_sweep_override():
             raise InputError(f"'{text}' is not one value for a key of this run. {did_you_mean(key, known)}")
         # The stored config has the shared address filled in for each tier that used it.
-        shared = (
-            [f"models.{tier}.api_base" for tier in ("fast", "strong")] if key == "models.api_base" else []
-        )
+        shared = ("models.fast.api_base", "models.strong.api_base") if key == "models.api_base" else ()
         for each in [key, *(name for name in shared if known.get(name) == known[key])]:
             *sections, last = each.split(".")
             reduce(getitem, sections, config)[last] = override.value()

@@ -132,7 +132,7 @@ async def _sandbox(plan: Plan) -> sandbox.Kind:
 
 async def _judge_start(plan: Plan, steps: Steps, cascade: Cascade) -> Scored:
     candidate = plan.start
-    # A given patch or a task with a score may pass, and no pass is believed unless it was seen in a new process.
+    # With a given patch or a score the start may pass, and only a new process can show that.
     fresh = bool(candidate.changes or plan.task.score)
     evaluation = await steps.do(
         Evaluation, "evaluate", candidate.id, lambda: cascade.evaluate(candidate, fresh=fresh), timed=False

@@ -124,3 +124,10 @@ def test_a_run_starts_from_an_earlier_one(tmp_path):
         second = evo.run(*endpoint(server), **keys, start=first.folder)
     assert (first.solved, second.solved) == (False, True)
     assert "shop/cart.py" in second.patch
+
+
+def test_a_run_goes_on_at_a_server_that_has_moved(tmp_path):
+    with StandIn(lambda _: FIX_CART) as server:
+        first = evo.run(*endpoint(server), task=write(tmp_path, SHOP), window=1, budget={"candidates": 1})
+    with StandIn(lambda _: FIX_TAX) as moved:
+        assert evo.resume(first.folder, f"models.api_base={moved.url}", "budget.candidates=8").solved
