@@ -4,6 +4,7 @@ import logging
 import os
 import re
 import time
+import warnings
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import nullcontext
@@ -75,6 +76,7 @@ class Tracker:
     def _open(self, folder: Path, header: Header) -> None:
         for name, value in _SWITCHES.items():
             os.environ.setdefault(name, value)
+        warnings.filterwarnings("ignore", "IProgress not found")  # From importing MLflow in a notebook.
         from mlflow.entities import Param
 
         self._client, experiment = _connect(self._uri)
