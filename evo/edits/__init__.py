@@ -5,6 +5,7 @@ The reply formats are described in docs/edits.md.
 
 from evo.edits.algebra import Hunk, diff, from_hunks, hunks, merge, size
 from evo.edits.apply import apply_reply, format_edit
+from evo.edits.blocks import MAX_REPLY
 from evo.edits.equivalence import fingerprint
 from evo.edits.lines import split_lines
 from evo.edits.outline import Function, functions
@@ -12,6 +13,7 @@ from evo.edits.rewrite import apply_functions
 from evo.edits.syntax import parse_python, syntax_error
 
 __all__ = [
+    "MAX_REPLY",
     "Function",
     "Hunk",
     "apply_functions",

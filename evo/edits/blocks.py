@@ -8,7 +8,8 @@ from itertools import takewhile
 from evo.core.errors import RefusedEditError
 from evo.edits.lines import bare_lines, indent_of
 
-MAX_REPLY = 2_000_000
+MAX_REPLY = 1_000_000
+"""Characters in a reply."""
 MAX_BLOCKS = 200
 WIDE = 20
 """From this width on, a block's markers must be equally wide, so that it can hold narrower ones as text."""

@@ -126,7 +126,7 @@ def _defined(node: ast.stmt, code: Sequence[str], scope: str) -> Iterator[Defini
 
 def _function(node: ast.FunctionDef | ast.AsyncFunctionDef, code: Sequence[str], scope: str) -> Definition:
     first = node.body[0]
-    body = first_line(first, list(code)) - 1
+    body = first_line(first, code) - 1
     is_inline = first.col_offset > len(indent_of(code[first.lineno - 1]))
     has_docstring = ast.get_docstring(node, clean=False) is not None
     return Definition(

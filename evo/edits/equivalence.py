@@ -11,6 +11,11 @@ from evo.edits.syntax import PYTHON, parse_python
 _DEFINITION = re.compile(r"\n\r?\n(?=@|def |async def |class )")
 _METHOD = re.compile(r"\n\r?\n(?=    (?:@|def |async def ))")
 _OTHER_ENCODING = re.compile(r"(?:.*\n)?.*coding[:=][ \t]*+(?!(?i:utf-?8)\s)")
+_DIRECTED = re.compile(
+    r"^.*#[ \t]*+(?:noqa|nosec|(?:type|mypy|pyright|pylint|ruff|flake8|isort|fmt|pragma):).*",
+    re.IGNORECASE | re.MULTILINE,
+)
+"""A line of Python with a comment that a linter, a type checker or a coverage tool obeys."""
 _FREE_FORM = (".c", ".h", ".cc", ".cpp", ".hpp", ".java", ".ts", ".mjs", ".cjs", ".js")
 _LAYOUT_MAY_MATTER = re.compile(r'`|"""|R"|\\\s*\n|</|/>')
 """Signs of a string, a macro or JSX that goes on over several lines."""
@@ -21,13 +26,12 @@ def fingerprint(candidate: Candidate) -> str:
 
     Line numbers, and code that reads its own source, do not count as behaviour.
     """
-    changed = {}
+    changed: dict[str, str | None] = {}
     for path, text in candidate.changes.items():
-        old, new = (
-            None if each is None else essence(path, each) for each in (candidate.base.get(path), text)
-        )
-        if old != new:
-            changed[path] = new
+        if text is None:
+            changed[path] = None
+        elif path not in candidate.base or essence(path, text) != essence(path, candidate.base[path]):
+            changed[path] = essence(path, text)
     return digest(changed)
 
 
@@ -37,7 +41,8 @@ def essence(path: str, text: str) -> str:
     first_line = text.partition("\n")[0]
     shebang = first_line if first_line.startswith("#!") else ""
     if path.endswith(PYTHON) and (statements := _python(text)) is not None:
-        return _hash(f"tree {shebang}\n{statements}")
+        directed = ["".join(line.split()) for line in _DIRECTED.findall(text)]
+        return _hash(f"tree {shebang}\n{directed}\n{statements}")
     if path.endswith(_FREE_FORM) and not _LAYOUT_MAY_MATTER.search(text):
         text = "\n".join([shebang, *filter(None, (line.strip(" \t\r") for line in text.split("\n")))])
     elif path.endswith((*_FREE_FORM, ".rs", ".go")):

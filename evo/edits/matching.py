@@ -14,7 +14,7 @@ from evo.edits.splices import Splice, differences
 _LOOSENESS = ((str, True), (str.rstrip, True), (str.strip, True), (str.rstrip, False), (str.strip, False))
 """How lines are cleaned, and whether blank ones count. The strictest way that matches at all decides."""
 
-_NUMBERED = re.compile(r"[\s>]*+L?\d++(\s*+[:|│→]|[.)\t ]|$)")
+_NUMBERED = re.compile(r"(?P<margin>[\s>]*+)L?\d++(?P<mark>\s*+[:|│→]|[.)\t ]|$)")
 
 
 @dataclass(frozen=True)
@@ -85,22 +85,24 @@ def _readings(search: Sequence[str], replace: Sequence[str]) -> Iterator[tuple[S
     written = [line for line in search if line.strip()]
     numbers = [number for line in written if (number := _NUMBERED.match(line))]
     if written and len(numbers) == len(written):
-        mark = max(number[1].strip(" ") for number in numbers) or " "
-        gap = (
-            " ?"
-            if mark != " " and all(number.string[number.end() :][:1] in " " for number in numbers)
-            else ""
-        )
-        prefix = re.compile(rf"^[\s>]*+L?\d++(?: *?{re.escape(mark)}{gap}|$)")
+        prefix = _numbering(numbers)
         yield [prefix.sub("", line) for line in search], [prefix.sub("", line) for line in replace]
     if all(line[:1] in "- " for line in search) and all(line[:1] in "+ " for line in replace):
         yield [line[1:] for line in search], [line[1:] for line in replace]
 
 
+def _numbering(numbers: Sequence[re.Match[str]]) -> re.Pattern[str]:
+    """The pattern of line numbers that are written like `numbers`. A number further right is code."""
+    margin = 1 + max(len(number["margin"]) for number in numbers)
+    mark = max(number["mark"].strip(" ") for number in numbers) or " "
+    is_spaced = mark != " " and all(number.string[number.end() :][:1] in " " for number in numbers)
+    gap = " ?" if is_spaced else ""
+    return re.compile(rf"^[\s>]{{0,{margin}}}L?\d++(?: *?{re.escape(mark)}{gap}|$)")
+
+
 def _unfenced(lines: Sequence[str]) -> Sequence[str]:
-    return (
-        lines[1:-1] if len(lines) > 1 and FENCE.fullmatch(lines[0]) and FENCE.fullmatch(lines[-1]) else lines
-    )
+    is_fenced = len(lines) > 1 and FENCE.fullmatch(lines[0]) and FENCE.fullmatch(lines[-1])
+    return lines[1:-1] if is_fenced else lines
 
 
 def _reindented(

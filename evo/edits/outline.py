@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -30,7 +30,7 @@ def functions(path: str, text: str) -> tuple[Function, ...]:
     return tuple(sorted((Function(*span) for span in spans), key=lambda found: (found.start, -found.end)))
 
 
-def first_line(node: ast.stmt, lines: list[str]) -> int:
+def first_line(node: ast.stmt, lines: Sequence[str]) -> int:
     """The number of the line on which a statement starts, counting its decorators."""
     decorators = getattr(node, "decorator_list", None)
     if not decorators:

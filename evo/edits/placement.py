@@ -7,6 +7,7 @@ from itertools import groupby, takewhile
 
 from evo.edits.definitions import IMPORT, Definition
 from evo.edits.lines import indent_of
+from evo.edits.outline import first_line
 
 _PREAMBLE = ("#", "//", "/*", "*", "package ")
 _EXPORT = re.compile(r"\s*(?:export(?: default)?|pub(?:\(\w+\))?) +")
@@ -63,18 +64,15 @@ def import_row(lines: Sequence[str], tree: ast.Module | None) -> int:
         return rows[-1]
     opening = len(list(takewhile(lambda line: line.lstrip().startswith(_PREAMBLE), lines)))
     describes_code = opening < len(lines) and lines[opening].strip()
-    return (
-        sum(bool(re.match("#!|#.*coding[:=]|package ", line)) for line in lines[:2])
-        if describes_code
-        else opening
-    )
+    if describes_code:  # Such comments stay with their code, bar the lines that must come first.
+        return sum(bool(re.match("#!|#.*coding[:=]|package ", line)) for line in lines[:2])
+    return opening
 
 
 def top_level_row(lines: Sequence[str], tree: ast.Module, line: int) -> int:
     """The row above the top-level statement that holds `line`, and above its decorators and comments."""
     node = next(node for node in tree.body if line <= (node.end_lineno or 0))
-    first = min([node.lineno, *(each.lineno for each in getattr(node, "decorator_list", ()))])
-    return max(import_row(lines, tree), _above_comments(lines, first - 1, blanks=False))
+    return max(import_row(lines, tree), _above_comments(lines, first_line(node, lines) - 1, blanks=False))
 
 
 def module_names(tree: ast.Module) -> set[str]:

@@ -54,8 +54,15 @@ def _whole_file(path: str, page: Page, lines: Sequence[str]) -> str:
     for shared, code in ranked:
         text = page.edited(differences(page.lines, code))
         if shared >= ranked[0][0] / 2 and essence(path, text) != essence(path, page.text):
+            if _is_fragment(path, text, page.text):
+                raise RefusedEditError("The code leaves out most of the file. Write the whole file.")
             return text
     raise RefusedEditError(_UNCHANGED)
+
+
+def _is_fragment(path: str, new: str, old: str) -> bool:
+    """Whether `new` is sound, and yet has lost most of the functions of `old`."""
+    return len(functions(path, new)) < len(functions(path, old)) / 2 and not syntax_error(path, new)
 
 
 class _Rewrite:
@@ -89,20 +96,31 @@ class _Rewrite:
 
     def _counterpart(self, new: Definition) -> Function | None:
         """The function of the file that `new` is a version of."""
-        short = _short(new.name)
-        namesakes = [each for each in self.functions if _short(each.name) == short]
+        namesakes = [each for each in self.functions if _short(each.name) == _short(new.name)]
+        name = self._name_meant(new, namesakes)
+        # A property's getter and setter have one name, and differ in their parameters.
+        same = [each for each in namesakes if each.name == name]
+        alike = [each for each in same if self._old(each).parameters == new.parameters]
+        held = [each for each in alike or same if each in self.holders]
+        return next(iter(held or ([] if _short(new.name) in _SCAFFOLDING else alike)), None)
+
+    def _name_meant(self, new: Definition, namesakes: Sequence[Function]) -> str | None:
+        """The qualified name that `new` stands for, although a reply may drop or invent a class."""
         asked = [each.name for each in self.holders if each in namesakes]
         qualified = [each.name for each in namesakes if f".{each.name}".endswith(f".{new.name}")]
         if "." in new.name and qualified:
-            names = [name for name in asked if name in qualified] or qualified
-        else:
+            return next((name for name in asked if name in qualified), qualified[0])
+        if not asked:
             near = [each.name for each in namesakes if each.name in (self._scope + new.name, new.name)]
-            names = asked[::-1] or sorted(near, key=len, reverse=new.parameters[:1] == ("self",))
-        # A property's getter and setter have one name, and differ in their parameters.
-        same = [each for each in namesakes if each.name in names[:1]]
-        alike = [each for each in same if self._old(each).parameters == new.parameters]
-        held = [each for each in alike or same if each in self.holders]
-        return next(iter(held or ([] if short in _SCAFFOLDING else alike)), None)
+            pick = max if new.parameters[:1] == ("self",) else min
+            return pick(near, key=len, default=None)
+        # Only its parameters can tell a plain function from the method that was asked for.
+        fitting = [
+            each.name
+            for each in namesakes
+            if each.name in (asked[-1], new.name) and self._old(each).parameters == new.parameters
+        ]
+        return new.name if fitting == [new.name] else asked[-1]
 
     def _last_changed(self, function: Function, versions: Sequence[Definition]) -> Definition | None:
         before = essence(self.path, self.page.text)

@@ -2,8 +2,7 @@
 
 from evo.core.candidate import printable
 from evo.core.model import Reply, Request, Usage
-
-MAX_CHARACTERS = 1_000_000
+from evo.edits import MAX_REPLY
 
 _MAX_TOKENS = "models.fast.max_tokens or models.strong.max_tokens"
 CUT_OFF = f"The reply was cut off at its token limit. Raise {_MAX_TOKENS}."
@@ -13,7 +12,7 @@ ALL_REASONING = (
 )
 EMPTY = "The reply was empty. If that keeps happening, choose another model."
 FILTERED = "The provider's content filter stopped the reply. Reword the goal, or choose another model."
-TOO_LONG = f"The reply was over the limit of {MAX_CHARACTERS:,} characters. Lower {_MAX_TOKENS}."
+TOO_LONG = f"The reply was over the limit of {MAX_REPLY:,} characters. Lower {_MAX_TOKENS}."
 NO_ROOM = f"The prompt does not fit the model's context. Lower prompts.tokens, or {_MAX_TOKENS}."
 
 # A chat template frames each message, and may add a preamble of its own.
@@ -33,7 +32,7 @@ def most_input_tokens(request: Request) -> int:
 
 def reply(text: str, finish_reason: str, usage: Usage) -> Reply:
     """The reply, with its problem if it has one. `finish_reason` is in OpenAI's terms."""
-    if len(text) > MAX_CHARACTERS:
+    if len(text) > MAX_REPLY:
         return Reply("", usage, TOO_LONG)
     text = text.encode(errors="replace").decode()  # JSON can carry half a surrogate pair; no file can.
     if finish_reason == "content_filter":

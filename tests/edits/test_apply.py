@@ -60,7 +60,7 @@ def test_the_ways_that_models_bend_the_format_are_understood(reply):
         (block() + block(RIGHT, WRONG), "changes nothing"),
         (block("amount = 0\n    for item in items:\namount -= item\n", "pass\n"), "indentation"),
         (block() * 201, "200 blocks"),
-        ("x" * 2_000_001, "2,000,000"),
+        ("x" * 1_000_001, "1,000,000"),
     ],
     ids=lambda value: value[:20],
 )
@@ -174,3 +174,9 @@ def test_any_reply_is_applied_or_refused_in_text_that_can_be_stored(lead, search
 def test_only_a_line_feed_ends_a_line(text):
     assert "".join(split_lines(text)) == text
     assert [line.removesuffix("\n") for line in split_lines(text + "a")] == (text + "a").split("\n")
+
+
+@pytest.mark.parametrize(("mark", "new"), [(" ", "    1 + b"), (":", "    1: b,")])
+def test_code_that_starts_with_a_number_is_not_taken_for_a_numbered_line(mark, new):
+    reply = f"a.py\n<<<<<<< SEARCH\n2{mark}    b\n=======\n{new}\n>>>>>>> REPLACE\n"
+    assert apply_reply(reply, {"a.py": "x = {\n    b\n}\n"}) == {"a.py": f"x = {{\n{new}\n}}\n"}

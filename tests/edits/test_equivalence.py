@@ -78,3 +78,12 @@ def test_python_is_the_same_exactly_when_its_tree_is(parts, data):
     assume(tree)
     assert same("a.py", text, ast.unparse(tree))
     assert same("a.py", text, other) == (other_tree is not None and ast.dump(tree) == ast.dump(other_tree))
+
+
+@pytest.mark.parametrize(
+    "comment", ["# noqa: F401", "#NOQA", "# type: ignore[attr-defined]", "# why  # pylint: disable=all"]
+)
+def test_a_comment_that_instructs_a_tool_is_a_change(comment):
+    assert not same("a.py", "import a\nimport b\n", f"import a  {comment}\nimport b\n")
+    assert not same("a.py", f"import a\nimport b  {comment}\n", f"import a  {comment}\nimport b\n")
+    assert same("a.py", f"import a  {comment}\nimport b\n", f"\nimport a  {comment}\nimport  b  # Why.\n")

@@ -186,3 +186,12 @@ def test_any_reply_gives_valid_python_or_a_refusal(reply):
     except RefusedEditError:
         text = SHOP
     assert syntax_error("a.py", text) is None
+
+
+def test_a_function_does_not_replace_the_method_that_has_its_name():
+    assert rewritten(fence(f"{GOOD}\ndef total(carts):\n    return 0\n")) == MENDED
+
+
+def test_a_fragment_does_not_replace_the_whole_file():
+    with pytest.raises(RefusedEditError, match="whole file"):
+        rewritten(fence("import os.path\n"), line=3)

@@ -61,7 +61,7 @@ def test_a_useless_reply_is_billed_and_says_why(text, finish_reason, problem):
     assert (reply.text, reply.problem, reply.usage) == (text or "", problem, Usage(10, 20, 30))
 
 
-@pytest.mark.parametrize("size", [replies.MAX_CHARACTERS + 1, wire.MAX_BYTES])
+@pytest.mark.parametrize("size", [replies.MAX_REPLY + 1, wire.MAX_BYTES])
 def test_a_huge_reply_is_billed_and_dropped(size):
     reply, server = exchange("x" * size)
     assert (reply.text, reply.problem, reply.usage.output_tokens) == ("", replies.TOO_LONG, server.billed[1])
