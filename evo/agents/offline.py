@@ -13,6 +13,7 @@ from evo.mutations import Mutation, mutations
 from evo.runtime import ExhaustedError, Step
 
 _Tried = defaultdict[int, set[int]]
+"""The symptoms that each mutation has been tried against, both as hashes."""
 
 
 @dataclass
@@ -45,11 +46,17 @@ class OfflineAgent:
         if key not in self._queues:
             self._queues[key] = mutations(files, brief.suspects, list(failures.values()), wide=self.wide)
         for mutation in self._queues[key]:
-            lines = edits.split_lines(files[mutation.path])
-            # Known by the text around it and not by its line number, which other edits shift.
-            context = "".join(lines[max(0, mutation.start - 2) : mutation.end + 1])
-            against = tried[hash((mutation.path, context, mutation.lines))]
+            against = tried[_identity(mutation, files[mutation.path])]
             if symptoms[0] not in against:
                 against.update(symptoms)
                 return mutation
         raise ExhaustedError("The offline engine has no untried edit for this failure.")
+
+
+def _identity(mutation: Mutation, text: str) -> int:
+    """A mutation is known by the text around it, and not by its line number, which other edits shift."""
+    lines = edits.split_lines(text)
+    top = max(0, mutation.start - 2)
+    context = "".join(lines[top : mutation.end + 1])
+    occurrence = "".join(lines[: mutation.end + 1]).count(context)
+    return hash((mutation.path, context, occurrence, mutation.lines))

@@ -15,27 +15,42 @@ MATES = 4
 class Crossover:
     """Finds merges that promise to beat an archive's best, and never offers one twice."""
 
-    def __init__(self) -> None:
+    def __init__(self, start: Scored) -> None:
+        self._start = start.candidate
         self._tried: set[frozenset[str]] = set()
         self._made: set[str] = set()
 
     def propose(self, archive: Archive) -> Awaitable[Draft] | None:
         """The most promising merge of two of the archive's elites, if there is one."""
-        elites = archive.elites
-        pairs = [
-            (len(failing), first.size + second.size, first, second)
-            for position, first in enumerate(elites[:MATES])
-            for second in elites[position + 1 :]
-            if frozenset((first.id, second.id)) not in self._tried
-            and len(failing := _expected(archive, first, second)) < len(elites[0].evaluation.failing)
-        ]
-        for *_, first, second in sorted(pairs, key=lambda pair: pair[:2]):
-            self._tried.add(frozenset((first.id, second.id)))
-            merged = _merge(first.candidate, second.candidate)
-            if merged.id not in {first.id, second.id} and merged.id not in self._made:
+        for first, second in _promising(archive):
+            if (pair := frozenset((first.id, second.id))) in self._tried:
+                continue
+            self._tried.add(pair)
+            changes = _merge(self._since_start(first), self._since_start(second)).changes
+            merged = first.candidate.changed(changes)
+            if merged.id not in pair and merged.id not in self._made:
                 self._made.add(merged.id)
-                return _ready(Draft("crossover", (first, second), merged.changes))
+                return _ready(Draft("crossover", (first, second), changes))
         return None
+
+    def _since_start(self, elite: Scored) -> Candidate:
+        """`elite` as a patch on the start, so that a line which it only inherits conflicts with nothing."""
+        paths = [*self._start.changes, *elite.candidate.changes]
+        return Candidate(self._start).changed({path: elite.candidate.get(path) for path in paths})
+
+
+def _promising(archive: Archive) -> list[tuple[Scored, Scored]]:
+    """The pairs of elites whose merge should fail fewer tests than the best does; the fewest first."""
+    elites = archive.elites
+    pairs = [(first, second) for place, first in enumerate(elites[:MATES]) for second in elites[place + 1 :]]
+    better = [pair for pair in pairs if _failures(archive, *pair) < len(elites[0].evaluation.failing)]
+    return sorted(better, key=lambda pair: (_failures(archive, *pair), pair[0].size + pair[1].size))
+
+
+def _failures(archive: Archive, first: Scored, second: Scored) -> int:
+    """How many tests the merge would fail, if each patch mends and breaks the same as it does alone."""
+    failing = first.evaluation.failing | second.evaluation.failing
+    return len(failing - archive.mended(first) - archive.mended(second))
 
 
 def _merge(first: Candidate, second: Candidate) -> Candidate:
@@ -46,12 +61,6 @@ def _merge(first: Candidate, second: Candidate) -> Candidate:
         if (merged := edits.merge(first, edits.from_hunks(first.base, [hunk]))) is not None:
             first = merged
     return first
-
-
-def _expected(archive: Archive, first: Scored, second: Scored) -> frozenset[str]:
-    """What the merge would still fail, if each patch mends and breaks the same as it does alone."""
-    failing = first.evaluation.failing | second.evaluation.failing
-    return failing - archive.mended(first) - archive.mended(second)
 
 
 async def _ready(draft: Draft) -> Draft:

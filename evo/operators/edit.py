@@ -10,8 +10,9 @@ from evo.core.evaluation import Scored
 from evo.routing import Arm
 from evo.runtime import Draft, ExhaustedError, Proposal, Step
 
-REMEMBERED = 64
-SHOWN = 3
+REMEMBERED, SHOWN = 64, 3
+"""How many vain attempts are kept, and how many of them one brief holds."""
+SETBACKS = 4
 
 
 class Editor:
@@ -20,8 +21,6 @@ class Editor:
     def __init__(self) -> None:
         self._aims: Counter[str] = Counter()
         self._in_vain: deque[tuple[str | None, Attempt]] = deque(maxlen=REMEMBERED)
-        self.setbacks: deque[Proposal] = deque(maxlen=4)
-        """The latest edits that went wrong in a way that a second look may cure."""
 
     def edit(self, step: Step, parent: Scored, inspirations: tuple[Scored, ...] = ()) -> Awaitable[Draft]:
         """Ask for an edit of `parent`, aimed at the failure that has had the least attention."""
@@ -30,27 +29,12 @@ class Editor:
         brief = Brief(step.run.goal, parent, focus, (), inspirations, tuple(tried))
         return _ask("edit", step, step.run.route(step), brief)
 
-    def repair(self, step: Step) -> Awaitable[Draft]:
-        """Hand the latest of `setbacks` back, with why it was refused or what it broke."""
-        setback = self.setbacks.pop()
-        parent = setback.scored or setback.parent
-        failures = list(parent.evaluation.failures)
-        caused = [test for test in failures if test not in setback.parent.evaluation.failing]
-        focus = next(iter(caused), setback.draft.focus)
-        brief = Brief(step.run.goal, parent, focus, (), setback=_attempt(setback))
-        return _ask("repair", step, step.run.route(step), brief)
-
     def observe(self, proposal: Proposal) -> None:
         """Take note of what came of a proposal."""
-        draft = proposal.draft
-        if draft.arm is None or proposal.problem or isinstance(draft.changes, ExhaustedError):
-            return  # There is nothing in it that an agent could learn from.
-        if not proposal.gained:
-            attempt = (draft.focus, _attempt(proposal))
+        if _is_instructive(proposal) and not proposal.gained:
+            attempt = (proposal.draft.focus, _attempt(proposal))
             if attempt not in self._in_vain:
                 self._in_vain.append(attempt)
-        if draft.operator == "edit" and _repairable(proposal):
-            self.setbacks.append(proposal)
 
     def _aim(self, step: Step, failures: list[str]) -> str | None:
         if not failures:
@@ -60,6 +44,29 @@ class Editor:
         focus = min(failures, key=lambda test: (self._aims[_group(test)], self._aims[test]))
         self._aims.update([focus, _group(focus)])
         return focus
+
+
+class Repairer:
+    """Hands edits that went wrong back to an agent, with why they were refused or what they broke."""
+
+    def __init__(self) -> None:
+        self.setbacks: deque[Proposal] = deque(maxlen=SETBACKS)
+        """The latest edits that a second look may cure."""
+
+    def repair(self, step: Step) -> Awaitable[Draft]:
+        """Ask for a repair of the latest of `setbacks`."""
+        setback = self.setbacks.pop()
+        parent = setback.scored or setback.parent
+        caused = (
+            test for test in parent.evaluation.failures if test not in setback.parent.evaluation.failing
+        )
+        brief = Brief(step.run.goal, parent, next(caused, setback.draft.focus), (), setback=_attempt(setback))
+        return _ask("repair", step, step.run.route(step), brief)
+
+    def observe(self, proposal: Proposal) -> None:
+        """Take note of what came of a proposal. A repair that goes wrong gets no further one."""
+        if proposal.draft.operator == "edit" and _is_instructive(proposal) and _repairable(proposal):
+            self.setbacks.append(proposal)
 
 
 async def _ask(operator: str, step: Step, arm: Arm, brief: Brief) -> Draft:
@@ -75,6 +82,12 @@ def _group(test: str) -> str:
     return test.rpartition("::")[0] + "::"
 
 
+def _is_instructive(proposal: Proposal) -> bool:
+    """An agent wrote an edit, so there is something in it to learn from."""
+    draft = proposal.draft
+    return not (draft.arm is None or proposal.problem or isinstance(draft.changes, ExhaustedError))
+
+
 def _repairable(proposal: Proposal) -> bool:
     """It was refused, it broke the build, or it mended one test and broke another."""
     if proposal.scored is None:
@@ -87,15 +100,17 @@ def _repairable(proposal: Proposal) -> bool:
 
 
 def _attempt(proposal: Proposal) -> Attempt:
+    return Attempt(proposal.edit, _outcome(proposal))
+
+
+def _outcome(proposal: Proposal) -> str:
     if proposal.outcome == "repeat":
-        return Attempt(proposal.edit, "That had been tried before.")
+        return "That had been tried before."
     if proposal.scored is None:
-        return Attempt(proposal.edit, f"That was refused: {proposal.reason}")
+        return f"That was refused: {proposal.reason}"
     before, after = proposal.parent.evaluation, proposal.scored.evaluation
     if after.rejected:
-        return Attempt(proposal.edit, f"That was rejected: {after.rejected}")
+        return f"That was rejected: {after.rejected}"
     if broken := sorted(after.failing - before.failing):
-        return Attempt(proposal.edit, f"That broke {', '.join(broken[:3])}.")
-    return Attempt(
-        proposal.edit, "That mended nothing." if after.score is None else f"That scored {after.score}."
-    )
+        return f"That broke {', '.join(broken[:3])}."
+    return "That mended nothing." if after.score is None else f"That scored {after.score}."

@@ -17,6 +17,14 @@ from evo.voting import Ballot, Method, tally
 
 MAX_FINALISTS = 32
 
+_RATING = re.compile(
+    r"""[ \t*_`"':=|<(-]{1,12}      # on the line of its criterion, since a numbered list may follow
+        ([1-5](?:\.\d+)?+)
+        (?!\d | \s*(?:to|-)\s*\d    # neither a larger number nor a range,
+          | \s*(?:/|out\ of)\s*1)   # nor on a scale to 10 or 100
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
 _Weight = Annotated[float, Ge(0)]
 
 
@@ -89,10 +97,8 @@ def read_ratings(reply: str, criteria: Iterable[str]) -> dict[str, float]:
     """The last rating from 1 to 5 that `reply` gives each criterion, scaled to 0 to 1. The rest abstain."""
     ratings = {}
     for criterion in criteria:
-        pattern = (
-            rf"\b{re.escape(criterion)}\b[\s*_`\"':=|<(-]{{1,12}}([1-5](?:\.\d+)?)(?!\d|\s*(?:to|-)\s*\d|/1)"
-        )
-        if found := re.findall(pattern, reply, re.IGNORECASE):
+        mentions = re.finditer(rf"\b{re.escape(criterion)}\b", reply, re.IGNORECASE)
+        if found := [rating[1] for each in mentions if (rating := _RATING.match(reply, each.end()))]:
             ratings[criterion] = (min(float(found[-1]), 5) - 1) / 4
     return ratings
 

@@ -10,7 +10,7 @@ from annotated_types import Ge, Gt, Interval, MinLen
 from evo.archive import Islands, MeasureName, Range, measures_for
 from evo.core.errors import InputError
 from evo.core.evaluation import Scored
-from evo.operators import Crossover, Editor, finalists, minimise
+from evo.operators import Crossover, Editor, Repairer, finalists, minimise
 from evo.runtime import Draft, Run, Step
 
 Operator = Literal["edit", "repair", "crossover", "minimise"]
@@ -37,22 +37,26 @@ class Evolve:
     async def search(self, run: Run, start: Scored) -> Scored:
         measures = measures_for(self.measures, start)
         islands = Islands(self.islands, measures, start, watch=partial(run.record, "archive"))
-        editor, crossover = Editor(), Crossover()
+        editor, crossover = Editor(), Crossover(start)
+        repairers = [Repairer() for _ in range(self.islands)]
         leaders = [start]
 
         def propose(step: Step) -> Awaitable[Draft]:
-            archive = islands.archives[step.index % self.islands]
+            island = step.index % self.islands
+            archive, repairer = islands.archives[island], repairers[island]
             if "crossover" in self.operators and (merge := crossover.propose(archive)):
                 return merge
-            if "repair" in self.operators and editor.setbacks and step.rng.random() < self.repair_share:
-                return editor.repair(step)
+            if "repair" in self.operators and repairer.setbacks and step.rng.random() < self.repair_share:
+                return repairer.repair(step)
             parent = archive.sample(step.rng, self.greed)
             return editor.edit(step, parent, archive.inspirations(parent, step.rng, self.inspirations))
 
         async for proposal in run.window(propose, islands.metrics):
+            island = proposal.index % self.islands
             editor.observe(proposal)
+            repairers[island].observe(proposal)
             if proposal.scored:
-                islands.add(proposal.index % self.islands, proposal.scored)
+                islands.add(island, proposal.scored)
                 leaders = finalists([*leaders, proposal.scored])
             if (proposal.index + 1) % self.migration_interval == 0:
                 islands.migrate(self.migrants)

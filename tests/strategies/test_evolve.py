@@ -1,3 +1,4 @@
+import difflib
 import itertools
 import re
 
@@ -50,6 +51,38 @@ def test_crossover_takes_the_good_half_of_a_patch_that_mends_one_test_and_breaks
     keys = ["strategy.greed=1", "strategy.repair_share=0", "budget.candidates=3"]
     result, prompts = scripted(task_folder(tmp_path), [FIX_CART, spoil + FIX_TAX], *keys)
     assert (result.solved, len(prompts)) == (True, 2)
+
+
+def test_crossover_merges_two_corrections_of_a_start_patch(tmp_path):
+    task = task_folder(tmp_path / "task")
+    faults = {"shop/cart.py": "        amount -= price", "shop/tax.py": "    return amount - amount * rate"}
+    patch, fixes = "", []
+    for path, line in faults.items():
+        before = SHOP[path].splitlines(keepends=True)
+        after = SHOP[path].replace("-", "*").splitlines(keepends=True)
+        patch += "".join(difflib.unified_diff(before, after, f"a/{path}", f"b/{path}"))
+        fixes.append(block(path, line.replace("-", "*"), line.replace("-", "+")))
+    (tmp_path / "start.patch").write_text(patch)
+    keys = [f"start={tmp_path / 'start.patch'}", "window=2", "strategy.greed=1", "budget.candidates=4"]
+    result, _ = scripted(task, fixes, *keys)
+    assert result.solved
+
+
+def test_a_repair_stays_on_the_island_of_its_setback(tmp_path):
+    wrong = block("shop/cart.py", "        amount -= cost", "        amount += cost")
+    keys = ["strategy.islands=2", "strategy.repair_share=1", "budget.candidates=3"]
+    result, _ = scripted(task_folder(tmp_path), [wrong, FIX_TAX], *keys)
+    assert [each.operator for each in records(result.folder, Proposed)] == ["edit", "edit", "repair"]
+
+
+def test_a_repair_may_be_a_comment_for_the_tasks_linter(tmp_path):
+    task = task_folder(tmp_path, settings={"lint": "ruff check --isolated --select=F401 shop"})
+    unused = block("shop/cart.py", "def total(prices):", "import os\ndef total(prices):")
+    excused = block("shop/cart.py", "import os", "import os  # noqa: F401")
+    keys = ["strategy.repair_share=1", "budget.candidates=2"]
+    result, _ = scripted(task, [unused + FIX_CART + FIX_TAX, excused], *keys)
+    assert "F401" in records(result.folder, Proposed)[0].reason
+    assert result.solved
 
 
 def test_a_patch_spans_creates_and_deletes_files(tmp_path):
@@ -142,3 +175,13 @@ def test_the_offline_engine_stops_when_it_has_nothing_left_to_try(tmp_path):
     repo = {"word.txt": "a\n", "check.sh": "grep -q b word.txt\n"}
     result = evo.run(task=task_folder(tmp_path, repo, settings={"test": "sh check.sh"}), tracking="none")
     assert (result.stop_reason, result.solved) == ("exhausted", False)
+
+
+def test_the_offline_engine_tries_a_mutation_in_each_of_two_places_that_read_alike(tmp_path):
+    twin = "def {}(a, b):\n    c = 0\n    c += a - b\n    return c\n"
+    check = "from twins import *\n\ndef test_both():\n    good = ({}(7, 3), {}(7, 3)) == (4, 10)\n"
+    check += "    assert good\n"
+    for order in (("one", "two"), ("two", "one")):
+        repo = {"twins.py": twin.format("one") + twin.format("two"), "test_twins.py": check.format(*order)}
+        task = task_folder(tmp_path / order[0], repo)
+        assert "c += a + b" in evo.run("budget.candidates=60", task=task, tracking="none").patch
