@@ -100,6 +100,11 @@ class Site:
         return next((n for n in self.scope.ancestors(self.statement) if isinstance(n, Function)), None)
 
     @cached_property
+    def in_loop(self) -> bool:
+        """Whether a loop holds the statement."""
+        return any(isinstance(above, ast.For | ast.While) for above in self.scope.ancestors(self.statement))
+
+    @cached_property
     def step(self) -> str:
         """One level of indentation, as the file writes it."""
         return next(filter(None, map(self.source.indent, statements(self.source.tree))), "    ")

@@ -76,9 +76,8 @@ class Source(Text):
     def span(self, node: ast.AST) -> tuple[int, int]:
         """The offsets of a node's first character, and of the one after its last."""
         at = vars(node)
-        return self._offset(at["lineno"], at["col_offset"]), self._offset(
-            at["end_lineno"], at["end_col_offset"]
-        )
+        start = self._offset(at["lineno"], at["col_offset"])
+        return start, self._offset(at["end_lineno"], at["end_col_offset"])
 
     def _offset(self, number: int, column: int) -> int:
         line = self.lines[number - 1]

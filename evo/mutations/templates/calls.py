@@ -81,16 +81,14 @@ def _parameters(node: ast.Call, site: Site) -> list[str]:
 def swap_arguments(node: ast.Call, site: Site) -> Edits:
     """`f(a, b)` to `f(b, a)`."""
     values = [a.value if isinstance(a, ast.keyword) else a for a in _arguments(node)[:8]]
-    names = dict(zip(node.args, _parameters(node, site), strict=False)) | {
-        k.value: k.arg for k in node.keywords
-    }
+    positional = dict(zip(node.args, _parameters(node, site), strict=False))
+    names = positional | {keyword.value: keyword.arg for keyword in node.keywords}
     usual = 0.02 if last_name(node) in ("isinstance", "getattr", "hasattr", "min", "max") else 1
     for first, second in combinations(values, 2):
         crossed = last_name(first) == names.get(second) or last_name(second) == names.get(first)
         matched = last_name(first) == names.get(first) or last_name(second) == names.get(second)
-        yield site.swap(
-            first, second, 5 if crossed else 0.05 if matched else usual * site.suits(first, site.kind(second))
-        )
+        by_kind = usual * site.suits(first, site.kind(second))
+        yield site.swap(first, second, 5 if crossed else 0.05 if matched else by_kind)
 
 
 @template(0.06, cures=("TypeError",))
@@ -183,8 +181,7 @@ def wrap_in_own(node: ast.expr, site: Site) -> Edits:
 @template(0.1, cures=("TypeError",))
 def missing_call(node: ast.Attribute, site: Site) -> Edits:
     """`a.f` to `a.f()`."""
-    callable_here = site.source.phrases[".", node.attr, "("] or callable(
-        getattr("", node.attr, getattr({}, node.attr, 0))
-    )
+    is_method = any(callable(getattr(kind, node.attr, None)) for kind in (str, dict))
+    callable_here = is_method or site.source.phrases[".", node.attr, "("]
     if callable_here and isinstance(node.ctx, ast.Load) and not site.scope.is_called(node):
         yield site.replace(node, f"{site.code(node)}()")

@@ -35,10 +35,8 @@ def add_operand(node: ast.expr, site: Site) -> Edits:
             "{a} % {b}": 0.1,
         }
         forms |= {"max({a}, {b})": 0.3, "min({a}, {b})": 0.3}
-    old, place = (
-        site.code(node),
-        (1 if isinstance(site.parent(node), ast.stmt) else 0.4) * (1 if kind else 0.3),
-    )
+    old = site.code(node)
+    place = (1 if isinstance(site.parent(node), ast.stmt) else 0.4) * (1 if kind else 0.3)
     values = site.variables(node, kind) | ({"2": 0.3} if kind == "number" else {})
     values |= {code: fit / 2 for code, fit in _expressions(node, site).items()}
     best = sorted((code for code in values if old not in (code, "0")), key=lambda code: -values[code])[:12]

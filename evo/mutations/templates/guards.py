@@ -104,7 +104,7 @@ def exit_guard(node: ast.stmt, site: Site) -> Edits:
     for value in returned:
         if isinstance(value, ast.Constant | ast.Name) and site.can_read(value, node):
             exits[f"return {site.code(value)}"] = 0.8
-    if any(isinstance(above, ast.For | ast.While) for above in site.scope.ancestors(node)):
+    if site.in_loop:
         exits |= {"continue": 1.5, "break": 0.7}
     for case, fit in _hazards(node, site):
         yield from (site.before(f"if {case}:\n\t{action}", fit * urge / 10) for action, urge in exits.items())

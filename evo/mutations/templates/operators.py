@@ -64,9 +64,8 @@ def accumulation(node: ast.Assign | ast.AugAssign, site: Site) -> Edits:
     elif not isinstance(target := node.targets[-1], ast.Tuple):
         if isinstance(target, ast.Name) and target.id not in site.variables(node, None):
             return
-        looped = any(isinstance(above, ast.For | ast.While) for above in site.scope.ancestors(node))
         for sign, fit in {"+=": 0.8, "-=": 0.1, "*=": 0.05, "|=": 0.05}.items():
-            yield site.between(target, node.value, sign, fit * (1 if looped else 0.3))
+            yield site.between(target, node.value, sign, fit * (1 if site.in_loop else 0.3))
 
 
 @template(0.5, cures=("truth",))

@@ -3,11 +3,14 @@
 import ast
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from textwrap import dedent, indent
 
 from evo.mutations.site import Edits, Site, template
 from evo.mutations.source import Exit, Function, blocks, is_docstring
 from evo.mutations.text import Edit
+
+Compound = ast.For | ast.While | ast.If | ast.With
 
 
 @template(0.25)
@@ -15,9 +18,7 @@ def keyword(node: ast.Break | ast.Continue | ast.If | ast.While | ast.Yield, sit
     """`break` to `continue`, `if` to `while` or `elif`, `yield` to `yield from`, and back."""
     start = site.source.span(node)[0]
     old = re.findall(r"\w+", site.source.code(node)[:9])[0]
-    follows_if = any(
-        isinstance(a, ast.If) and b is node for a, b in zip(site.block, site.block[1:], strict=False)
-    )
+    follows_if = any(isinstance(above, ast.If) and below is node for above, below in pairwise(site.block))
     others: dict[str, dict[str, float]] = {
         "break": {"continue": 1, "return": 0.1},
         "continue": {"break": 1},
@@ -70,23 +71,18 @@ def reindent(node: ast.stmt, site: Site) -> Edits:
     """Move a block's last statement out of it, or the statement after a block into it."""
     start, end = site.rows(node)
     code, parent = dedent(site.source.text[start:end]), site.parent(node)
-    if (
-        isinstance(parent, ast.For | ast.While | ast.If | ast.With)
-        and node is site.block[-1]
-        and len(site.block) > 1
-    ):
+    if isinstance(parent, Compound) and node is site.block[-1] and len(site.block) > 1:
         fit = 1 if isinstance(node, ast.Return) and not isinstance(parent, ast.If) else 0.5
         yield Edit(start, end, indent(code, site.source.indent(parent)), fit)
     for above in site.block[: site.block.index(node)][-1:]:
-        if isinstance(above, ast.For | ast.While | ast.If | ast.With):
+        if isinstance(above, Compound):
             yield Edit(start, end, indent(code, site.source.indent(blocks(above)[-1][-1])), 0.4)
 
 
 def _updates(node: ast.stmt, site: Site) -> Iterator[tuple[str, float]]:
     """The everyday ways to bring a variable up to date."""
-    variables = [v for v in site.scope.variables(site.source.span(node)[1]) if v not in ("self", "cls", "_")][
-        -8:
-    ]
+    at_hand = site.scope.variables(site.source.span(node)[1])
+    variables = [name for name in at_hand if name not in ("self", "cls", "_")][-8:]
     read = {part.id for part in site.nodes if isinstance(part, ast.Name)}
     for name, kind in site.scope.kinds.known.items():
         if name in variables or re.fullmatch(r"self\.\w+", name):
@@ -107,9 +103,8 @@ def _updates(node: ast.stmt, site: Site) -> Iterator[tuple[str, float]]:
 @template(0.08, wide=True)
 def insert_update(node: ast.stmt, site: Site) -> Edits:
     """Add `n += 1`, `seen.add(a)`, `a = b` or the like."""
-    looped = any(isinstance(above, ast.For | ast.While) for above in site.scope.ancestors(node))
     for code, fit in _updates(node, site) if site.function else ():
-        fit *= 1 if looped else 0.2
+        fit *= 1 if site.in_loop else 0.2
         yield site.before(code, fit)
         if node is site.block[-1] and not isinstance(node, Exit):
             yield site.after(code, fit)
