@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from cachetools import LRUCache
 
-from evo import localisation
+from evo import edits, localisation
 from evo.core.awaiting import all_of
 from evo.core.candidate import Candidate
 from evo.core.evaluation import Evaluation, Scored
@@ -46,6 +46,10 @@ class Cascade:
     traceable: bool
     """Whether the test runner can report coverage."""
     _traces: LRUCache[str, asyncio.Task[Report]] = field(default_factory=lambda: LRUCache(16), init=False)
+
+    def fingerprint(self, candidate: Candidate) -> str:
+        """Formatting makes no difference, unless the task's own linter can reject a patch for it."""
+        return candidate.id if self.task.lint else edits.fingerprint(candidate)
 
     async def evaluate(self, candidate: Candidate, *, fresh: bool = False) -> Evaluation:
         """A `fresh` evaluation runs in a new process on a new copy, and a pass in it is checked for luck."""

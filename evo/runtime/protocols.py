@@ -51,6 +51,9 @@ class Review(Protocol):
 class Judge(Protocol):
     """Runs candidates."""
 
+    def fingerprint(self, candidate: Candidate) -> str:
+        """Equal for candidates that must get the same evaluation."""
+
     async def evaluate(self, candidate: Candidate, *, fresh: bool = False) -> Evaluation:
         """Take `candidate` through the cascade; in a new process on a new copy when `fresh`."""
 

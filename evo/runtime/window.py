@@ -48,7 +48,7 @@ class Window:
         self._fruitless = 0
         self._unusable = Unusable()
         self._usage = Usage()
-        self._seen = {edits.fingerprint(start.candidate)}
+        self._seen = {run.judge.fingerprint(start.candidate)}
         self._asking = self._claiming = Turn()
         self._asking.end()
 
@@ -129,7 +129,7 @@ class Window:
                 step.index, draft, "refused", last.text, usage, str(refusal), problem=last.problem
             )
         proposal = Proposal(step.index, draft, "repeat", edits.diff(parent, candidate), usage)
-        fingerprint = edits.fingerprint(candidate)
+        fingerprint = self._run.judge.fingerprint(candidate)
         async with claiming:
             if fingerprint in self._seen:
                 return proposal

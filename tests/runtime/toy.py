@@ -16,6 +16,7 @@ from evo.core.candidate import Candidate
 from evo.core.evaluation import Evaluation, Scored
 from evo.core.model import Reply, Usage
 from evo.core.report import Failure, Line, Suspect
+from evo.edits import fingerprint
 from evo.journal import Journal, Ledger
 from evo.journal.records import Header, Proposed
 from evo.operators import NoReview
@@ -85,6 +86,8 @@ class Judge:
         return Evaluation(
             "tests", None, (), passed / len(SWITCHES), passed, len(SWITCHES), frozenset(failing), failures
         )
+
+    fingerprint = staticmethod(fingerprint)
 
     async def localise(self, scored, focus):
         self.localised += 1

@@ -114,6 +114,14 @@ def test_a_repair_starts_from_the_broken_candidate_and_sees_what_it_broke(tmp_pa
     assert result.solved
 
 
+def test_a_repair_of_formatting_is_no_repeat_where_the_linter_cares(tmp_path):
+    task = task_folder(tmp_path, settings={"lint": "ruff check --isolated --select=W291 shop"})
+    untidy = FIX_CART.replace("+= price", "+= price ") + FIX_TAX
+    tidied = block("shop/cart.py", "        amount += price ", "        amount += price")
+    result, _ = scripted(task, [untidy, tidied], "strategy.repair_share=1", "budget.candidates=2")
+    assert result.solved
+
+
 def test_what_was_tried_in_vain_is_told_and_a_repeat_is_not_evaluated(tmp_path):
     vain = block("shop/tax.py", "    return amount - amount * rate", "    return amount - amount * rate * 3")
     task = task_folder(tmp_path, SHOP, settings={"must_pass": ["tests/test_tax.py"]})
