@@ -7,7 +7,7 @@ import time
 import warnings
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -124,13 +124,24 @@ def _connect(uri: str) -> tuple["MlflowClient", str]:
     """A client, and the id of evo's experiment. Processes that create a SQLite store at once crash."""
     from mlflow import MlflowClient
 
-    with (
-        FileLock(f"{uri.removeprefix('sqlite:///')}.lock") if uri.startswith("sqlite:///") else nullcontext()
-    ):
+    with _creation_lock(uri):
         client = MlflowClient(uri)
         name = os.environ.get("MLFLOW_EXPERIMENT_NAME", EXPERIMENT)
         experiment = client.get_experiment_by_name(name)
         return client, experiment.experiment_id if experiment else client.create_experiment(name)
+
+
+def _creation_lock(uri: str) -> AbstractContextManager[object]:
+    if not uri.startswith("sqlite:///"):
+        return nullcontext()
+    store = Path(uri.removeprefix("sqlite:///"))
+    if store != Path.cwd() / "mlflow.db":
+        return FileLock(f"{store}.lock")
+    # MLflow's folder of artifacts. The working folder is often the user's repository, which must stay clean.
+    artifacts = Path("mlruns")
+    artifacts.mkdir(exist_ok=True)
+    (artifacts / ".gitignore").write_text("*\n")
+    return FileLock(artifacts / "store.lock")
 
 
 def _name(key: str) -> str:

@@ -80,7 +80,9 @@ def _curves(study: Study, x: str, y: str, ax: Axes | None, drawstyle: str) -> Ax
     frame = study.generations
     for name in (x, y):
         if name not in frame:
-            raise InputError(f"There is no column '{name}' to plot. {did_you_mean(name, frame.columns)}")
+            raise InputError(
+                f"There is no column '{name}' to plot. {did_you_mean(name, frame.columns.drop('run'))}"
+            )
     ax = _axes(ax)
     labels = _labels(study)
     colours = dict(zip(dict.fromkeys(labels.values()), itertools.cycle(_COLOURS)))

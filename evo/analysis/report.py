@@ -24,7 +24,8 @@ def write_report(result: Result) -> None:
         f"sandbox: {result.sandbox}.",
         result.cost.replace("$", r"\$"),
     ]
-    for title, lines in {"Still failing": result.best.failing, "Set aside as flaky": result.flaky}.items():
+    tests = {"Still failing": result.best.failing, "Flaky": result.flaky, "Skipped": result.skipped}
+    for title, lines in tests.items():
         sections += [f"## {title}", fenced("\n".join(lines))] if lines else []
     sections += ["## Error", fenced(result.error)] if result.error else []
     sections += [

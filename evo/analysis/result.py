@@ -44,6 +44,8 @@ class Result:
     sandbox: str
     flaky: tuple[str, ...]
     """Tests that were set aside, because they both pass and fail on the unpatched code."""
+    skipped: tuple[str, ...]
+    """Tests that are skipped or expected to fail on the unpatched code, and so guard nothing."""
     error: str | None
     folder: Path
 
@@ -71,9 +73,9 @@ class Result:
     def cost(self) -> str:
         """What was spent, in a line."""
         spent = self.spent
-        parts = [f"{spent.candidates:,} candidates", f"{spent.evaluations:,} evaluations"]
+        parts = [count(spent.candidates, "candidate"), count(spent.evaluations, "evaluation")]
         if spent.model_calls:
-            parts += [f"{spent.model_calls:,} model calls", f"{spent.tokens:,} tokens"]
+            parts += [count(spent.model_calls, "model call"), count(spent.tokens, "token")]
         parts += [dollars(spent.usd), f"{spent.seconds:.1f} s"]
         if spent.unconfirmed_tokens:
             parts.append(
@@ -102,6 +104,11 @@ _STOPPED: dict[StopReason, str] = {
     "interrupted": "The run was interrupted.",
     "error": "The run stopped on an error.",
 }
+
+
+def count(number: int, noun: str) -> str:
+    """So many of `noun`, in words."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def dollars(usd: float | None) -> str:

@@ -10,6 +10,7 @@ import pandas as pd
 from evo import journal
 from evo.analysis.result import Summary
 from evo.archive import Placement
+from evo.core.candidate import printable
 from evo.core.errors import InputError
 from evo.journal.records import Generation, Proposed
 
@@ -38,7 +39,7 @@ def load(path: str | os.PathLike[str]) -> Study:
         raise InputError(f"There is no run in {root}. Name a run's folder, or a folder of runs.")
     runs, generations, candidates, elites = zip(*map(_rows, folders), strict=True)
     return Study(
-        runs=pd.DataFrame(runs),
+        runs=pd.DataFrame([_printable(run) for run in runs]),
         generations=_frame(generations, Generation).drop(columns="metrics", errors="ignore"),
         candidates=_frame(candidates, Proposed),
         elites=_frame(elites, Placement),
@@ -46,9 +47,14 @@ def load(path: str | os.PathLike[str]) -> Study:
 
 
 def _frame(rows_by_run: tuple[list[Row], ...], kind: type) -> pd.DataFrame:
-    rows = [row for rows in rows_by_run for row in rows]
+    rows = [_printable(row) for rows in rows_by_run for row in rows]
     frame = pd.DataFrame(rows, columns=None if rows else ["run", *(each.name for each in fields(kind))])
     return frame.astype({name: float for name in ("fitness", "score", "usd") if name in frame})
+
+
+def _printable(row: Row) -> Row:
+    """pandas keeps text as UTF-8, which a file name need not be."""
+    return {key: printable(value) if isinstance(value, str) else value for key, value in row.items()}
 
 
 def _rows(folder: Path) -> tuple[Row, list[Row], list[Row], list[Row]]:

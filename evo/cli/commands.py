@@ -6,7 +6,7 @@ from pathlib import Path
 
 from evo.cli.live import watch
 from evo.cli.summary import print_summary
-from evo.cli.terminal import console, show_log
+from evo.cli.terminal import console, harmless, show_log
 from evo.core.errors import EvoError
 from evo.experiment.composer import Composer
 from evo.experiment.conduct import conduct
@@ -54,11 +54,12 @@ def _one_run(config: Config, *, sweep: bool = False) -> int:
     return int(plan.settings.ci and not result.accepted)
 
 
-def _job_of_a_sweep(config: Config) -> int:
+def _job_of_a_sweep(config: Config, overrides: str) -> int:
     """A job that fails stops no other."""
     show_log()
+    console.print(harmless(f"# {overrides}"), style="bold cyan")
     try:
         return _one_run(config, sweep=True)
     except EvoError as error:
-        log.error("evo: task=%s seed=%s: %s", config["task"], config["seed"], error)
+        log.error("evo: %s: %s", overrides, error)
         return error.status

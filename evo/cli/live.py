@@ -1,7 +1,7 @@
 """A run while it goes on: a live panel on a terminal, and a line for each generation in a pipe."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 
 from rich.console import RenderableType
 from rich.live import Live
@@ -27,11 +27,9 @@ def watch(plan: Plan, folder: RunFolder) -> Iterator[None]:
     )
     view = _View(harmless(heading), plan.settings.budget, folder)
     folder.journal.follow(view)
-    if console.is_terminal:
-        with Live(view, console=console, transient=True, refresh_per_second=8):
-            yield
-    else:
+    with Live(view, console=console, transient=True) if console.is_terminal else nullcontext():
         yield
+    view.explain_refusals()
 
 
 class _View:
@@ -42,19 +40,33 @@ class _View:
         self._spinner = Spinner("dots", "Running the tests on the unpatched code")
         self._now: Generation | None = None
         self._spent = folder.summary.spent
+        self._refusals = 0
+        self._reason = ""
 
     def __call__(self, entry: Entry) -> None:
         if entry.holds(Proposed):
             self._spent = self._folder.summary.spent
+            if entry.data["outcome"] == "refused":
+                self._refusals += 1
+                self._reason = entry.data["reason"]
         if not entry.holds(Generation):
             return
-        before, self._now = self._now, entry.parse(Generation)
+        before, now = self._now, entry.parse(Generation)
         if before is None:
             console.print(self._heading, style="bold")
         # The panel is wiped at the end, so on a terminal each gain leaves a line above it.
-        gained = before is None or (self._now.fitness, self._now.score) != (before.fitness, before.score)
+        gained = before is None or (now.fitness, now.score) != (before.fitness, before.score)
         if gained or not console.is_terminal:
-            console.print(_line(self._now, entry.seconds))
+            console.print(_line(now, entry.seconds), soft_wrap=not console.is_terminal)
+        self._now = now
+
+    def explain_refusals(self) -> None:
+        """If most edits were refused, say why: the model may need another format."""
+        if self._refusals > self._spent.candidates / 2:
+            reason = harmless(self._reason.partition("\n")[0])
+            console.print(
+                f"{self._refusals} of {self._spent.candidates} edits were refused. The last: {reason}"
+            )
 
     def __rich__(self) -> RenderableType:
         now, spent, budget = self._now, self._spent, self._budget

@@ -1,6 +1,7 @@
 """Arguments, exit statuses and error messages. Nothing heavy loads until a command needs it."""
 
 import argparse
+import io
 import signal
 import sys
 from collections.abc import Sequence
@@ -23,8 +24,17 @@ main keys:
   goal, test, start, seed, workers, window, router, review, out"""
 
 
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib import metadata
+
+        print(f"evo {metadata.version('evo-search')}")
+        parser.exit()
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="evo", description="Evolutionary search over code patches.")
+    parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
 
     run = commands.add_parser(
@@ -43,7 +53,7 @@ def _parser() -> argparse.ArgumentParser:
 
     resume = commands.add_parser("resume", help="continue a stopped run, or raise its budget")
     resume.add_argument("run", metavar="RUN", help="the run's folder")
-    resume.add_argument("keys", nargs="*", metavar="budget.KEY=VALUE")
+    resume.add_argument("keys", nargs="*", default=[], metavar="budget.KEY=VALUE")
 
     tasks = commands.add_parser("tasks", help="list the bundled challenges")
     tasks.add_argument("action", choices=["list"])
@@ -58,6 +68,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if rest and ("keys" not in arguments or any(each.startswith("-") for each in rest)):
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     arguments.keys = [*getattr(arguments, "keys", ()), *rest]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         from evo.cli import commands

@@ -5,7 +5,7 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
-from evo.analysis.result import Result
+from evo.analysis.result import Result, count
 from evo.cli.terminal import console, harmless
 from evo.experiment.plan import Plan
 from evo.repo import apply_command, bundled_tasks
@@ -33,6 +33,8 @@ def print_summary(result: Result, plan: Plan, *, brief: bool) -> None:
     console.print(result.cost)
     if result.flaky:
         console.print(harmless(f"Set aside as flaky: {', '.join(result.flaky)}"))
+    if result.skipped:
+        console.print(f"Not counted: {count(len(result.skipped), 'skipped test')}, listed in the report.")
     console.print(harmless(f"Report: {_short(result.folder / 'report.md')}"))
     console.print()
     for purpose, command in () if brief else _next_commands(result, plan):
@@ -54,24 +56,20 @@ def _next_commands(result: Result, plan: Plan) -> Iterator[tuple[str, str]]:
     resume = shlex.join(["evo", "resume", _short(result.folder)])
     limit = getattr(plan.settings.budget, result.stop_reason, None)
     if result.stop_reason in ("interrupted", "error"):
-        yield "To go on", resume
+        yield "To go on, once the error below is put right" if result.error else "To go on", resume
         return
     if limit is not None:
         yield "To search further", f"{resume} budget.{result.stop_reason}={2 * limit or 1}"
     if plan.ensemble.offline and not result.accepted:
-        yield (
-            "To try a language model, run it again with",
-            "models=openai (or anthropic, gemini, ollama, local)",
-        )
-    if plan.settings.task in bundled_tasks():
-        yield "To mend a repository of your own", "evo run task=PATH models=anthropic"
-    elif result.patch:
+        keys = [f"{key}={plan.config[key]}" for key in ("task", "goal", "test") if plan.config[key]]
+        yield "To try a paid language model", shlex.join(["evo", "run", *keys, "models=anthropic"])
+    if plan.settings.task not in bundled_tasks() and result.patch:
         yield "To apply the patch", apply_command(plan.task.repo, result.folder / "best.patch")
-    if plan.settings.tracking == "mlflow" and tracking_uri().startswith("sqlite:"):
-        yield (
-            "To see each generation in MLflow",
-            shlex.join(["mlflow", "ui", "--backend-store-uri", tracking_uri()]),
-        )
+    elif plan.settings.task in bundled_tasks() and result.accepted:
+        yield "To mend a repository of your own, from inside it", "evo run task=. models=anthropic"
+    store = tracking_uri()
+    if plan.settings.tracking == "mlflow" and Path(store.removeprefix("sqlite:///")).is_file():
+        yield "To see each generation in MLflow", shlex.join(["mlflow", "ui", "--backend-store-uri", store])
 
 
 def _short(path: Path) -> str:

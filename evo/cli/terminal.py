@@ -1,6 +1,7 @@
 """The terminal. What users, tests and models wrote is printed as text, never as markup or control codes."""
 
 import logging
+import os
 import re
 import sys
 
@@ -8,7 +9,15 @@ from rich.console import Console
 
 from evo.core.candidate import printable
 
-console = Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """A reader that leaves, as `head` does, must not end a run that may be paid for."""
+        self.quiet = True
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+console = _Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 
 
 def harmless(text: str) -> str:

@@ -46,6 +46,8 @@ class Reply:
     usage: Usage = Usage()
     problem: str | None = None
     """Why the text cannot be used (empty, cut off, too long, the prompt did not fit), with the remedy."""
+    confirmed: bool = True
+    """False if the server reported no usage. `usage` is then the worst case, and no part of the bill."""
 
 
 class Model(Protocol):

@@ -40,8 +40,8 @@ def check_runs(task: Task, files: Files, toolchain: Toolchain, report: Report, c
         for name in (name for error in errors for name in pattern.findall(error.message) if name not in own):
             raise InputError(
                 f"{cannot} They need {what.format(name)}, which is not installed in {toolchain.python}. "
-                "Install it in a .venv in the repository, or set `python`, `setup` or `ignore` in task.yaml. "
-                "If the patch is to supply it, name it in the goal."
+                "If the patch is to supply it, name it in goal=. Otherwise install it in a .venv in the "
+                "repository, or set `python`, `setup` or `ignore` in task.yaml."
             )
 
 

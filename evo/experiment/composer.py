@@ -1,10 +1,8 @@
 """Hydra, with evo's config folder and errors that name the key."""
 
-import logging
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
@@ -13,17 +11,18 @@ from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.hydra import Hydra
 from hydra._internal.utils import create_config_search_path
 from hydra.core.config_search_path import SearchPathQuery
+from hydra.core.hydra_config import HydraConfig
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from evo.core.errors import InputError, did_you_mean
+from evo.experiment.own_configs import checked_folder
 from evo.experiment.settings import Config, flatten
 from evo.repo.bundled import bundled
 
 T = TypeVar("T")
-log = logging.getLogger(__name__)
 
 
 class Composer:
@@ -38,7 +37,7 @@ class Composer:
         self._name = name
         search_path = create_config_search_path(str(bundled("configs")))
         if config_dir is not None:
-            folder = _own_folder(config_dir)
+            folder = checked_folder(config_dir)
             search_path.prepend("command-line", f"file://{folder}", SearchPathQuery(provider="schema"))
         if version.getbase() is None:
             version.setbase("1.3")
@@ -50,14 +49,18 @@ class Composer:
             config = self._compose(self._overrides)
             return None if config.hydra.mode == RunMode.MULTIRUN else _plain(config)
 
-    def sweep(self, job: Callable[[Config], T]) -> list[T]:
-        """What `job` gives for each config of the sweep, through Hydra's sweeper and launcher."""
+    def sweep(self, job: Callable[[Config, str], T]) -> list[T]:
+        """What `job` gives for each config of the sweep and its overrides, through Hydra's launcher."""
         roots = [
             each.replace("out=", "hydra.sweep.dir=", 1) for each in self._overrides if re.match("out='", each)
         ]
+
+        def launch(config: DictConfig) -> T:
+            return job(_plain(config), " ".join(HydraConfig.get().overrides.task))
+
         with self._explained():
             overrides = [*self._overrides, *roots, "hydra.mode=MULTIRUN"]
-            batches = self._hydra.multirun(self._name, lambda config: job(_plain(config)), overrides)
+            batches = self._hydra.multirun(self._name, launch, overrides)
         return [returned.return_value for batch in batches for returned in batch]
 
     def show(self, part: str, *, resolve: bool) -> None:
@@ -81,7 +84,7 @@ class Composer:
             raise InputError(
                 f"Cannot read '{error.override}'. Put its value in quotes: key=\"'value'\"."
             ) from None
-        except (HydraException, OmegaConfBaseException, yaml.YAMLError, UnicodeDecodeError) as error:
+        except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
             raise InputError(self._explain(str(error))) from None
 
     def _explain(self, message: str) -> str:
@@ -93,9 +96,7 @@ class Composer:
             return message.partition("\n    full_key")[0]
         groups = self._hydra.config_loader.list_groups("")
         chosen = [each.partition(",")[0] for each in self._overrides if each.partition("=")[0] in groups]
-        config = OmegaConf.to_container(
-            OmegaConf.masked_copy(config := self._compose(chosen), _job_keys(config))
-        )
+        config = OmegaConf.to_container(_job(self._compose(chosen)))
         known = [key for key in flatten(config) if not key.endswith("_target_")]
         key = unknown[1]
         if key.startswith("models.") and not any(each.startswith("models=") for each in chosen):
@@ -103,23 +104,10 @@ class Composer:
         return f"{key} is not a known key. {did_you_mean(key, {*known, *groups} - {'hydra'})}"
 
 
-def _job_keys(config: DictConfig) -> list[str]:
-    return [str(key) for key in config if key != "hydra"]
+def _job(config: DictConfig) -> DictConfig:
+    return OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
 
 
 def _plain(config: DictConfig) -> Config:
-    job = OmegaConf.masked_copy(config, _job_keys(config))
-    values: Any = OmegaConf.to_container(job, resolve=True, throw_on_missing=True)
+    values: Any = OmegaConf.to_container(_job(config), resolve=True, throw_on_missing=True)
     return dict(values)
-
-
-def _own_folder(config_dir: str) -> Path:
-    folder = Path(config_dir).expanduser().resolve()
-    if not folder.is_dir():
-        raise InputError(f"--config-dir: there is no folder {folder}.")
-    for file in sorted([*folder.glob("*.yaml"), *folder.glob("*/*.yaml")]):
-        if (bundled("configs") / file.relative_to(folder)).exists():
-            log.warning(
-                "%s is ignored, because a built-in file has the same name. Rename it to use it.", file
-            )
-    return folder

@@ -68,7 +68,7 @@ class Search:
     def _ending(
         self, reason: StopReason, best: Scored, hidden: bool | None = None, error: str | None = None
     ) -> Ending:
-        found = best.evaluation
+        found, criteria = best.evaluation, self.cascade.criteria
         failing = tuple(sorted(found.failing))
         return Ending(
             stop_reason=reason,
@@ -76,7 +76,8 @@ class Search:
             hidden_passed=hidden,
             best=Best(best.id, found.fitness, found.tests_passed, found.tests_total, found.score, failing),
             sandbox=self.sandbox,
-            flaky=tuple(sorted(self.cascade.criteria.flaky)),
+            flaky=tuple(sorted(criteria.flaky)),
+            skipped=tuple(sorted(criteria.skippable - criteria.targets)),
             error=error,
             budget=vars(self.plan.settings.budget),
         )

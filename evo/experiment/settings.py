@@ -1,12 +1,12 @@
 """A config, checked and turned into objects. Nothing here is slow, and nothing is spent."""
 
 import os
+import pkgutil
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from annotated_types import Interval
-from hydra.utils import get_object
 
 from evo.core.errors import InputError
 from evo.core.validation import build
@@ -77,10 +77,11 @@ def section(config: Mapping[str, Any], key: str) -> Config:
 def component(node: Config, key: str) -> Any:
     """The object that `node` describes: its `_target_`, called with its other keys."""
     try:
-        kind = get_object(node["_target_"])
-    except (KeyError, ImportError, ValueError) as error:
-        cause = str(error).partition("\n")[0] + f" {error.__cause__ or ''}"
-        raise InputError(f"{key}._target_ must name a class that Python can import. {cause}") from None
+        kind = pkgutil.resolve_name(str(node["_target_"]))
+    except (KeyError, ImportError, AttributeError, ValueError) as error:
+        raise InputError(
+            f"{key}._target_ must name a class that is installed or on PYTHONPATH: {error}."
+        ) from None
     values = {
         name: component(value, f"{key}.{name}") if isinstance(value, dict) and "_target_" in value else value
         for name, value in node.items()

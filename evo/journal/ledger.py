@@ -38,8 +38,10 @@ class Ledger:
         elif entry.holds(Release):
             self._unsettled.pop(entry.key, None)
         elif entry.holds(Call):
-            self._unsettled.pop(entry.data["reservation"], None)
-            self._bill(Usage(**entry.data["reply"]["usage"]))
+            self.model_calls += 1
+            if entry.data["reply"]["confirmed"]:
+                self._unsettled.pop(entry.data["reservation"], None)
+                self._bill(Usage(**entry.data["reply"]["usage"]))
         elif entry.holds(Evaluation):
             self.evaluations += 1
         elif entry.holds(Proposed):
@@ -47,11 +49,10 @@ class Ledger:
 
     @property
     def unconfirmed(self) -> Usage:
-        """The worst case of the calls that were sent and have no reply: under way, or lost."""
+        """The worst case of the calls that were sent and have no reported usage: under way, or lost."""
         return total(self._unsettled.values())
 
     def _bill(self, usage: Usage) -> None:
-        self.model_calls += 1
         self._usd += Fraction(usage.usd or 0)
         billed = self.billed + usage
         self.billed = billed if billed.usd is None else replace(billed, usd=float(self._usd))

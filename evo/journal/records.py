@@ -139,5 +139,6 @@ class Ending:
     best: Best
     sandbox: str
     flaky: tuple[str, ...]
+    skipped: tuple[str, ...]
     error: str | None
     budget: dict[str, float | None]

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Any
 from urllib.parse import urlsplit
@@ -67,8 +67,9 @@ class ApiModel:
                 cause = wire.quote(error)
         if isinstance(wire.outcome, Reply):
             return wire.outcome
-        if wire.answered and not wire.outcome:
-            raise TransientError(f"{self.name} sent a malformed reply: {cause}", maybe_billed=True)
+        if wire.answer is not None and not wire.outcome:
+            said = f"{self.name} sent a malformed reply: {wire.quote(wire.answer or 'an empty body')}"
+            raise TransientError(f"{said} Check models.api_base.", maybe_billed=True)
         raise wire.outcome or ProviderError(f"litellm cannot call {self.name}: {cause}")
 
     @property
@@ -121,8 +122,8 @@ class ApiModel:
         text = choice.message.content or ""
         # Some servers count reasoning in the total alone.
         counts.completion_tokens = max(counts.completion_tokens, counts.total_tokens - counts.prompt_tokens)
-        usage = worst_case
-        if counts.prompt_tokens > 0 and counts.completion_tokens >= (1 if text else 0):
-            usd = self._price.of(counts) if self._price else None
-            usage = Usage(counts.prompt_tokens, counts.completion_tokens, usd)
+        if counts.prompt_tokens <= 0 or counts.completion_tokens < (1 if text else 0):
+            return replace(replies.reply(text, choice.finish_reason, worst_case), confirmed=False)
+        usd = self._price.of(counts) if self._price else None
+        usage = Usage(counts.prompt_tokens, counts.completion_tokens, usd)
         return replies.reply(text, choice.finish_reason, usage)

@@ -48,7 +48,7 @@ def _remedy(status: int, body: str, key_variable: str) -> str:
     if status in (401, 403) or _WRONG_KEY.search(body):
         return f"Set {key_variable} to a key that may use this model."
     if status == 404 or _NO_MODEL.search(body):
-        return "Check models.fast.name, models.strong.name and models.api_base."
+        return "Check models.fast.name, models.strong.name, and models.api_base, which often ends in /v1."
     if status < 400 or status == 405:
         return "Check models.api_base."
     return "Check the tier's max_tokens, temperature and reasoning_effort."

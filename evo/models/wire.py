@@ -34,7 +34,8 @@ class Wire(httpx.AsyncClient):
     ) -> None:
         super().__init__(verify=_tls())
         self.outcome: Reply | ProviderError | None = None
-        self.answered = False
+        self.answer: str | None = None
+        """The body of a successful response."""
         self._model = model
         self._key_variable = key_variable
         self._seconds = seconds
@@ -52,7 +53,7 @@ class Wire(httpx.AsyncClient):
         self._keys = [value.split(" ")[-1] for name, value in request.headers.items() if secret.search(name)]
         result = self.outcome or await self._attempt(request)
         if isinstance(result, httpx.Response):
-            self.answered = True
+            self.answer = result.text
             return result
         self.outcome = result
         raise ProviderError("The exchange failed.")
@@ -82,7 +83,7 @@ class Wire(httpx.AsyncClient):
             said = f"The connection to {server} broke: {self.quote(str(error) or 'reset')}"
             return TransientError(said, maybe_billed=True)
         if response is None:
-            return Reply("", self._worst_case, replies.TOO_LONG)
+            return Reply("", self._worst_case, replies.TOO_LONG, confirmed=False)
         if response.is_success:
             return response
         said = f"{server} answered {response.status_code}: {self.quote(_message(response))}"

@@ -15,7 +15,7 @@ from evo.repo.secrets import is_withheld
 MAX_FILES = 50_000
 MAX_BYTES = 1_000_000_000
 
-_BUILT = ("/_version.py", "/version.py", "/__version__.py", ".so", ".dylib")
+_BUILT = ("/_version.py", "/version.py", "/__version__.py", ".so", ".dylib", ".mo")
 """Ignored files without which a package does not import. They are copied, but never shown or edited."""
 
 

@@ -50,6 +50,7 @@ class Calls:
         self._retry = retry
         self._pacers = defaultdict(lambda: Pacer(Pace()), {name: Pacer(pace) for name, pace in paces.items()})
         self._quiet_until = 0.0
+        self._uncounted: set[str] = set()
 
     async def ask(self, place: str, model: Model, request: Request, turn: Turn) -> Reply:
         """The model's reply to `request` at `place`. A new call is admitted to the budget in its `turn`."""
@@ -90,6 +91,11 @@ class Calls:
                 self._journal.append(place, reservation, Release(str(error)))
             raise
         self._journal.append(place, _key(model, request), Call(model.name, request, reply, reservation))
+        if not reply.confirmed and model.name not in self._uncounted:
+            self._uncounted.add(model.name)
+            log.warning(
+                "%s reports no usage, so its calls count at their worst case, as unconfirmed.", model.name
+            )
         return reply
 
     async def _back_off(self, model: Model, request: Request, error: TransientError, failures: int) -> None:

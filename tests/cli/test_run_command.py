@@ -9,7 +9,7 @@ import pytest
 import yaml
 
 from evo.cli import main
-from tests.standin import StandIn
+from tests.standin import Response, StandIn
 from tests.tasks import (
     FIX_CART,
     FIX_TAX,
@@ -172,6 +172,58 @@ def test_own_config_files_are_found_and_one_that_is_shadowed_is_named(tmp_path, 
     config = yaml.safe_load(output.out)
     assert (config["router"]["strong_share"], config["seed"]) == (0.75, 7)
     assert "fixed.yaml is ignored" in output.err
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("mine.yaml", "budget:\n\tusd: 1\n", "line 2"),
+        ("mine.yaml", b"# caf\xe9\n", "UTF-8"),
+        ("mine.yaml", "---\n# @package _global_\nseed: 3\n", "first line"),
+        ("mine.yaml", "\ufeff# @package _global_\nseed: 3\n", "byte-order mark"),
+        ("mine.yml", "seed: 3\n", "end in .yaml"),
+    ],
+)
+def test_a_config_file_that_hydra_would_misread_is_named(tmp_path, capsys, name, content, message):
+    write(tmp_path, {f"experiment/{name}": content})
+    assert main(["run", "--config-dir", str(tmp_path), "experiment=mine"]) == 2
+    said = capsys.readouterr().err
+    assert name in said
+    assert message in said
+
+
+def test_a_run_outlives_its_reader_in_any_locale_and_leaves_git_only_the_store(shop):
+    subprocess.run(["git", "init", "-q"], cwd=shop, check=True)
+    subprocess.run(["git", "add", "."], cwd=shop, check=True)
+    env = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "env": os.environ | env}
+    with subprocess.Popen(command("run", "task=.", "out=é"), cwd=shop, **options) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+    assert json.loads((shop / "é/result.json").read_text())["solved"]
+    assert "Solved" in evo_command("resume", "é", cwd=shop, env=env).stdout
+    assert (
+        subprocess.check_output(["git", "ls-files", "-o", "--exclude-standard"], cwd=shop) == b"mlflow.db\n"
+    )
+
+
+def test_skipped_tests_refused_edits_and_missing_usage_are_all_told(shop, capsys):
+    write(shop, {"tests/test_later.py": "import pytest\n@pytest.mark.skip\ndef test_later(): pass\n"})
+    with StandIn(lambda _: Response(text="No idea.", usage={})) as server:
+        assert main(["run", f"task={shop}", *endpoint(server), "budget.candidates=3", "out=run"]) == 0
+    output = capsys.readouterr()
+    assert "Not counted: 1 skipped test" in output.out
+    assert "3 of 3 edits were refused" in output.out
+    assert output.err.count("reports no usage") == len({request["model"] for request in server.requests})
+    spent = json.loads(Path("run/result.json").read_text())["spent"]
+    assert (spent["model_calls"], spent["tokens"], spent["usd"]) == (3, 0, 0)
+    assert spent["unconfirmed_usd"] > 0
+
+
+def test_an_error_sent_with_status_200_is_quoted(shop, capsys):
+    with StandIn(lambda _: Response(body={"error": "Unexpected endpoint"})) as server:
+        assert main(["run", f"task={shop}", *endpoint(server), "retry.times=0"]) == 1
+    assert "Unexpected endpoint" in capsys.readouterr().err
 
 
 def test_help_loads_no_heavy_library():
