@@ -21,7 +21,7 @@ main keys:
   task      a bundled challenge (`evo tasks list`), a task folder or a plain repository
   models    offline, openai, anthropic, gemini, ollama, local or endpoint
   budget.candidates, budget.usd, budget.tokens, budget.minutes    hard limits; null lifts one
-  goal, test, start, seed, workers, window, router, review, out"""
+  goal, test, start, strategy, seed, workers, window, router, review, out"""
 
 
 class _Version(argparse.Action):

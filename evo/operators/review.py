@@ -15,8 +15,6 @@ from evo.operators.signs import SIGNS, Sign
 from evo.runtime import BudgetReachedError, Run, Speaker, Step
 from evo.voting import Ballot, Method, tally
 
-MAX_FINALISTS = 32
-
 _RATING = re.compile(
     r"""[ \t*_`"':=|<(-]{1,12}      # on the line of its criterion, since a numbered list may follow
         ([1-5](?:\.\d+)?+)
@@ -26,12 +24,6 @@ _RATING = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _Weight = Annotated[float, Ge(0)]
-
-
-def finalists(candidates: Iterable[Scored]) -> list[Scored]:
-    """Those that tie with the best on tests and score, the smallest first. No vote outweighs a test."""
-    ranked = sorted({each.id: each for each in candidates}.values(), key=lambda each: each.rank, reverse=True)
-    return [each for each in ranked if not ranked[0].beats(each)][:MAX_FINALISTS]
 
 
 class NoReview:

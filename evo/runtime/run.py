@@ -81,6 +81,11 @@ class Run:
         return self._window.best
 
     @property
+    def finalists(self) -> Sequence[Scored]:
+        """Those that tie with `best` on tests and score, the smallest first. No vote outweighs a test."""
+        return self._window.finalists
+
+    @property
     def stop_reason(self) -> StopReason:
         """Why the window closed; `exhausted` if the strategy ended of its own accord."""
         return self._window.stop_reason or ("solved" if self.best.evaluation.passed else "exhausted")

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 Propose = Callable[[Step], Awaitable[Draft]]
 Metrics = Callable[[], Mapping[str, float]]
 
+MAX_FINALISTS = 32
 EXHAUSTED_AFTER = 64
 """So many exhausted briefs, with no new candidate between them, end the run."""
 
@@ -37,6 +38,7 @@ class Window:
 
     def __init__(self, run: "Run", start: Scored, width: int, stop_when_solved: bool) -> None:
         self.best = start
+        self.finalists = [start]
         self.stop_reason: StopReason | None = None
         self._run = run
         self._width = width
@@ -154,8 +156,10 @@ class Window:
         self._usage += proposal.usage
         draft, scored = proposal.draft, proposal.scored
         self._fruitless = 0 if scored else self._fruitless + isinstance(draft.changes, ExhaustedError)
-        if scored and scored.rank > self.best.rank and not scored.evaluation.rejected:
-            self.best = scored
+        if scored and not scored.evaluation.rejected:
+            ranked = sorted([*self.finalists, scored], key=lambda each: each.rank, reverse=True)
+            self.best = ranked[0]
+            self.finalists = [each for each in ranked if not self.best.beats(each)][:MAX_FINALISTS]
         if draft.arm:
             self._run.router.observe(draft.arm, proposal.gained, proposal.usage.usd)
         proposed = Proposed(

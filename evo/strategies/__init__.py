@@ -1,5 +1,8 @@
 """The methods of search. Each is a `Strategy`: see evo/runtime/protocols.py."""
 
+from evo.strategies.best_of_n import BestOfN
 from evo.strategies.evolve import Evolve
+from evo.strategies.refine import Refine
+from evo.strategies.rex import Rex
 
-__all__ = ["Evolve"]
+__all__ = ["BestOfN", "Evolve", "Refine", "Rex"]

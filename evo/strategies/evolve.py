@@ -10,7 +10,7 @@ from annotated_types import Ge, Gt, Interval, MinLen
 from evo.archive import Islands, MeasureName, Range, measures_for
 from evo.core.errors import InputError
 from evo.core.evaluation import Scored
-from evo.operators import Crossover, Editor, Repairer, finalists, minimise
+from evo.operators import Crossover, Editor, Repairer, conclude
 from evo.runtime import Draft, Run, Step
 
 Operator = Literal["edit", "repair", "crossover", "minimise"]
@@ -39,7 +39,6 @@ class Evolve:
         islands = Islands(self.islands, measures, start, watch=partial(run.record, "archive"))
         editor, crossover = Editor(), Crossover(start)
         repairers = [Repairer() for _ in range(self.islands)]
-        leaders = [start]
 
         def propose(step: Step) -> Awaitable[Draft]:
             island = step.index % self.islands
@@ -57,11 +56,7 @@ class Evolve:
             repairers[island].observe(proposal)
             if proposal.scored:
                 islands.add(island, proposal.scored)
-                leaders = finalists([*leaders, proposal.scored])
             if (proposal.index + 1) % self.migration_interval == 0:
                 islands.migrate(self.migrants)
 
-        if not run.best.beats(start):
-            return start
-        winner = await run.review.choose(run, leaders)
-        return await minimise(run, winner) if "minimise" in self.operators else winner
+        return await conclude(run, start, minimising="minimise" in self.operators)

@@ -1,0 +1,2 @@
+_target_: evo.strategies.BestOfN
+minimise: true

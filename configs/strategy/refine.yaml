@@ -1,0 +1,2 @@
+_target_: evo.strategies.Refine
+minimise: true

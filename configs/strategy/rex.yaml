@@ -1,0 +1,3 @@
+_target_: evo.strategies.Rex
+confidence: 20
+minimise: true
