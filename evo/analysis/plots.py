@@ -1,6 +1,7 @@
 """Plots of a study. Each takes a matplotlib `ax`, or makes one, and returns it."""
 
 import itertools
+import textwrap
 from typing import Any
 
 import numpy as np
@@ -100,22 +101,28 @@ def _curves(study: Study, x: str, y: str, ax: Axes | None, drawstyle: str) -> Ax
 
 
 def _labels(study: Study) -> dict[str, str]:
-    """Each run's setting, by what differs between the runs bar their seeds."""
+    """Each run's setting: its models, and what else tells it from the other runs, bar the seed."""
     runs = study.runs
-    keys = [
-        key
-        for key in runs.columns
-        if key in ("task", "strategy", "window") or ("." in key and "_target_" not in key)
-    ]
-    varied = [
-        key
-        for key in keys
-        if runs[key].nunique(dropna=False) > 1 and not key.startswith(("task.", "models."))
-    ]
-    return {
-        row["run"]: ", ".join([*(f"{key}={row[key]}" for key in varied), row["models"]]).replace("$", r"\$")
-        for row in runs.to_dict("records")
-    }
+    names = [key for key in ("task", "strategy") if runs[key].nunique() > 1]
+    keys = [key for key in runs.columns if key == "window" or ("." in key and not key.startswith("task."))]
+    labels = {}
+    # Keys are compared only within a strategy and its models, or each would list all that the others lack.
+    for _, alike in runs.groupby(["strategy", "models"]):
+        varied = [key for key in keys if alike[key].nunique() > 1]
+        for row in alike.to_dict("records"):
+            parts = [
+                *(row[name] for name in names),
+                *(_setting(key, row[key]) for key in varied),
+                row["models"],
+            ]
+            labels[row["run"]] = textwrap.fill(", ".join(parts), 60).replace("$", r"\$")
+    return labels
+
+
+def _setting(key: str, value: object) -> str:
+    if key.endswith("._target_"):
+        return f"{key.removesuffix('._target_')}={str(value).rpartition('.')[2].lower()}"
+    return f"{key.removeprefix('strategy.')}={f'{value:g}' if isinstance(value, float) else value}"
 
 
 def _axes(ax: Axes | None) -> Axes:

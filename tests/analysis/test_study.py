@@ -40,6 +40,15 @@ def test_curves_show_the_frames_and_name_what_differs(results):
     assert evo.plot.cost(study, ax=Figure().subplots()).get_ylabel() == "Dollars"
 
 
+def test_labels_name_only_what_differs(tmp_path):
+    keys = {"task": write(tmp_path, SHOP), "tracking": "none", "budget": {"candidates": 0}}
+    for setting in (["router=bandit"], ["router=fixed"], ["strategy=rex"]):
+        evo.run(*setting, **keys)
+    ax = evo.plot.fitness(evo.load("runs"), ax=Figure().subplots())
+    labels = {text.get_text().removesuffix(", offline engine (not an LLM)") for text in ax.get_legend().texts}
+    assert labels == {"evolve, router=bandit", "evolve, router=fixed", "rex"}
+
+
 def test_the_map_has_one_square_for_each_filled_cell(results):
     study = evo.load(results[0].folder)
     (mesh,) = evo.plot.archive(study, ax=Figure().subplots()).collections

@@ -74,12 +74,13 @@ def test_a_run_without_a_fix_is_a_result_unless_ci_is_set(shop, capsys):
     assert "Solved" in capsys.readouterr().out
 
 
-def test_a_sweep_makes_a_folder_for_each_job_and_a_failed_job_stops_no_other(shop, capsys):
-    keys = [f"task=nowhere,{shop}", "seed=0,1", "tracking=none", "budget.candidates=1", "out=my sweep"]
+def test_a_sweep_takes_paths_from_the_working_folder_and_a_failed_job_stops_no_other(capsys):
+    write(Path("shop"), SHOP)
+    keys = ["task=nowhere,shop", "seed=0,1", "tracking=none", "budget.candidates=1", "out=my sweep"]
     assert main(["run", "-m", *keys]) == 2
     assert len(list(Path("my sweep").glob("*/result.json"))) == 2
     assert capsys.readouterr().err.count("'nowhere' is neither") == 2
-    assert os.listdir() == ["my sweep"]  # noqa: PTH208
+    assert {path.name for path in Path().iterdir()} == {"my sweep", "shop"}
 
 
 def test_an_experiment_file_starts_its_own_sweep(shop):
