@@ -4,7 +4,7 @@ UV := $(or $(shell command -v uv),.uv/bin/uv)
 SYNC = UV_PROJECT_ENVIRONMENT=.venv $(UV) sync --quiet --frozen --inexact
 BIN = .venv/bin
 
-.PHONY: run test test-all lint env
+.PHONY: run test test-all lint env env-local
 
 run: env
 	$(BIN)/evo run $(ARGS)
@@ -13,11 +13,10 @@ test: env
 	$(BIN)/pytest -n auto $(ARGS)
 
 # The tests that need more: cargo, node and npm, a C++ compiler for llama.cpp, and downloads.
-test-all: $(UV)
-	$(SYNC) --extra local
+test-all: env-local
 	$(BIN)/pytest -m external $(ARGS)
 
-lint: env
+lint: env-local
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -26,6 +25,9 @@ lint: env
 
 env: $(UV)
 	$(SYNC)
+
+env-local: $(UV)
+	$(SYNC) --extra local
 
 .uv/bin/uv:
 	$(PYTHON) -m venv .uv
