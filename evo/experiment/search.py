@@ -86,7 +86,7 @@ class Search:
 async def get_ready(plan: Plan, folder: RunFolder, scratch: Path, stack: AsyncExitStack) -> Search:
     """Start the sandbox and try the task's tests. `stack` takes down what this sets up."""
     settings, task, executor = plan.settings, plan.task, plan.settings.executor
-    kind = await _sandbox(plan)
+    kind = await _sandbox(plan, scratch)
     site = await prepare(task, plan.snapshot, kind, folder.path, scratch)
     await executor.start(site, settings.worker_count)
     stack.push_async_callback(executor.close)
@@ -119,10 +119,10 @@ async def get_ready(plan: Plan, folder: RunFolder, scratch: Path, stack: AsyncEx
     return Search(plan, run, cascade, start, kind)
 
 
-async def _sandbox(plan: Plan) -> sandbox.Kind:
+async def _sandbox(plan: Plan, scratch: Path) -> sandbox.Kind:
     if plan.settings.sandbox == "none":
         return "none"
-    kind = await sandbox.choose()
+    kind = await sandbox.choose(scratch)
     if kind == "none" and not plan.ensemble.offline:
         raise InputError(
             "No sandbox works on this machine, and code that a model wrote would run with your own rights. "

@@ -1,6 +1,5 @@
 """Which files of a folder make up the repository: those that git shows, bar environments and caches."""
 
-import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +9,7 @@ from pathspec import GitIgnoreSpec
 
 from evo.core.errors import MachineryError
 from evo.repo.git import git, paths
+from evo.repo.scratch import scratch_folder
 
 Status = Literal["tracked", "untracked", "ignored"]
 
@@ -68,7 +68,7 @@ def _ask_git(repo: Path) -> tuple[list[str], list[str]]:
             return found
     # No repository, one that git refuses as another user's, or a folder that the one around it ignores.
     private = repo / ".git/info/exclude"
-    with tempfile.TemporaryDirectory(prefix="evo-git-") as empty:
-        git(Path(empty), "init", "--bare", "--quiet", "--template=")
+    with scratch_folder() as empty:
+        git(empty, "init", "--bare", "--quiet", "--template=")
         more = (f"--exclude-from={private}",) if private.is_file() else ()
         return ask(f"--git-dir={empty}", "--work-tree=.", more=more)

@@ -5,7 +5,6 @@ import os
 import re
 import shlex
 import shutil
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import product
@@ -14,6 +13,7 @@ from pathlib import Path
 from evo.core.candidate import Candidate, Changes, decode, encode
 from evo.core.errors import InputError, MachineryError
 from evo.repo.git import git
+from evo.repo.scratch import scratch_folder
 from evo.repo.snapshot import Snapshot
 from evo.repo.workspace import write_changed
 
@@ -91,8 +91,9 @@ def _applied(snapshot: Snapshot, patch: bytes, depth: int) -> Changes:
 @contextmanager
 def _repository() -> Iterator[Path]:
     """A throw-away git repository that takes bytes as they are, whatever a .gitattributes says."""
-    with tempfile.TemporaryDirectory(prefix="evo-git-") as name:
-        folder = Path(name)
+    with scratch_folder() as scratch:
+        folder = scratch / "git"
+        folder.mkdir()
         git(folder, "init", "--quiet", "--template=")
         (folder / ".git/info").mkdir()
         (folder / ".git/info/attributes").write_text("* -text -filter -ident -working-tree-encoding !diff\n")

@@ -35,21 +35,21 @@ print(all(allowed) and not any(forbidden))
 """
 
 
-async def choose() -> Kind:
+async def choose(scratch: Path | None = None) -> Kind:
     """The strongest kind that proves itself here, or "none". Call it once: it starts a real sandbox."""
     kinds: tuple[Kind, ...] = ("namespaces", "landlock")
     for kind in kinds:
-        if await holds(kind):
+        if await holds(kind, scratch):
             return kind
     return "none"
 
 
-async def holds(kind: Kind) -> bool:
+async def holds(kind: Kind, scratch: Path | None = None) -> bool:
     """Whether a run of this kind can do ordinary work, yet reaches neither a file nor a port of the host."""
     if sys.platform != "linux":
         return False
     with (
-        tempfile.TemporaryDirectory(prefix="evo-probe-") as name,
+        tempfile.TemporaryDirectory(prefix="evo-probe-", dir=scratch) as name,
         socket.create_server(("127.0.0.1", 0)) as listener,
     ):
         canary, root = Path(name, "canary"), Path(name, "root")
