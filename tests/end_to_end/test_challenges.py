@@ -1,17 +1,14 @@
 """The main job on real input. The stand-in knows each fix, but gives only the parts that its prompt shows."""
 
-import hashlib
-import io
 import random
 import re
 import shutil
 import subprocess
-import tarfile
 
-import httpx
 import pytest
 
 import evo
+from benchmarks import released
 from evo import edits
 from evo.journal.records import Proposed
 from evo.repo import Snapshot, bundled_tasks, import_patch
@@ -25,8 +22,6 @@ CHALLENGES = [
     pytest.param("typescript-feature", marks=external),
     pytest.param("rust-compile-fix", marks=external),
 ]
-SQLPARSE = "https://files.pythonhosted.org/packages/7e/e0/361c764ea58cc1a75f7b4b424a74b08449db8bfa5e9199c7275999fdd1b9/sqlparse-0.6.1.tar.gz"
-SQLPARSE_SHA256 = "ca722573f848ff2d30e40ea30f53a104b7dea7635ea9285891263eb2c58fb6e7"
 
 
 def one_file_at_a_time(name, scratch):
@@ -92,11 +87,7 @@ def test_the_offline_engine_climbs_the_default_task_in_steps_and_merges_its_gain
 
 @external
 def test_a_fault_in_a_released_package_is_mended_under_its_own_tests(tmp_path):
-    archive = httpx.get(SQLPARSE, timeout=300, follow_redirects=True).content
-    assert hashlib.sha256(archive).hexdigest() == SQLPARSE_SHA256
-    with tarfile.open(fileobj=io.BytesIO(archive)) as files:
-        files.extractall(tmp_path, filter="data")
-    repo = next(tmp_path.glob("sqlparse-*"))
+    repo = shutil.copytree(released.source("sqlparse==0.6.1"), tmp_path / "sqlparse")
     source = repo / "sqlparse/filters/tokens.py"
     original = source.read_text()
     # It gives a wrong string and raises nothing, so no traceback leads here.
