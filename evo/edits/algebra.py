@@ -23,7 +23,7 @@ class Hunk:
     """It replaces the slice ``[start:end]`` of the base's lines."""
     added: tuple[str, ...] | None
     """The new lines, with their ends; `None` deletes the file."""
-    lines: range = field(compare=False)
+    lines: range = field(default=range(0), compare=False)
     """The numbers of the new lines in the candidate, from 1. If none, it starts where lines were removed."""
 
 

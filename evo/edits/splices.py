@@ -4,6 +4,8 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import chain, compress, count
+from operator import ne
 from typing import NamedTuple
 
 _DIFFLIB_CELLS = 10_000
@@ -35,8 +37,11 @@ def spliced(old: Sequence[str], splices: Iterable[Splice]) -> list[str]:
 def differences(old: Sequence[str], new: Sequence[str]) -> list[Splice]:
     """The splices that turn `old` into `new`, in order, with unchanged lines between any two."""
     splices = []
-    i = j = 0
-    for next_i, next_j in [*_common(old, new, 0, 0, rounds=3), (len(old), len(new))]:
+    i = j = _shared_start(old, new)
+    tail = _shared_start(old[::-1], new[::-1])
+    for next_i, next_j in chain(_common(old[i:], new[j:], i, j, rounds=3), [(len(old), len(new))]):
+        if len(old) - i == len(new) - j <= tail:
+            break
         # Among repeated lines an insertion or deletion fits in several places. Always taking the last
         # makes the same change the same splice, whatever else has changed in the file.
         while i < len(old) and j < len(new) and i <= next_i and j <= next_j and old[i] == new[j]:
@@ -69,8 +74,7 @@ def _common(old: Sequence[str], new: Sequence[str], i: int, j: int, rounds: int)
 
 
 def _shared_start(old: Sequence[str], new: Sequence[str]) -> int:
-    unequal = (place for place, (a, b) in enumerate(zip(old, new, strict=False)) if a != b)
-    return next(unequal, min(len(old), len(new)))
+    return next(compress(count(), map(ne, old, new)), min(len(old), len(new)))
 
 
 def _anchors(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
@@ -88,8 +92,8 @@ def _anchors(old: Sequence[str], new: Sequence[str]) -> list[tuple[int, int]]:
         rank = bisect_left(ends, j)
         ends[rank : rank + 1] = [j]
         ranked.append((rank, i, j))
-    chain: list[tuple[int, int]] = []
+    longest: list[tuple[int, int]] = []
     for rank, i, j in reversed(ranked):
-        if rank == len(ends) - len(chain) - 1:
-            chain.append((i, j))
-    return chain[::-1]
+        if rank == len(ends) - len(longest) - 1:
+            longest.append((i, j))
+    return longest[::-1]
