@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from evo import edits
 from evo.core.brief import Brief
@@ -24,6 +25,9 @@ class ModelAgent:
         return self.model.name
 
     async def edit(self, step: Step, brief: Brief) -> Changes:
+        return await step.once(self.name, brief.parent.candidate, partial(self._edit, brief))
+
+    async def _edit(self, brief: Brief, step: Step) -> Changes:
         files, prompts = brief.parent.candidate, step.run.prompts
         if self.format == "diff":
             messages, shown = prompts.diff(brief, step.rng)

@@ -33,17 +33,16 @@ class RunFolder:
         self.path = (Path(out) if out and not sweep else Path(out or RUNS, plan.name)).expanduser().resolve()
         self._config = yaml.safe_dump(plan.config, sort_keys=False, allow_unicode=True).encode()
         self._unused = False
+        self.summary = Summary(self.path)
         try:
             self._made = not self.path.exists()
             self.path.mkdir(parents=True, exist_ok=True)
             if not (self.path / journal.FILE_NAME).exists() and any(self.path.iterdir()):
                 raise InputError(f"out: {self.path} holds other files. Name a new or an empty folder.")
-            self.journal = Journal(self.path)
+            self.journal = Journal(self.path, self.summary)
         except OSError as error:
             raise InputError(f"out: cannot write to {self.path}: {error.strerror}.") from None
         try:
-            self.summary = Summary(self.path)
-            self.journal.follow(self.summary)
             header = self.summary.header
             self.header = self._resume(header, plan) if header else self._begin(plan)
         except BaseException:

@@ -2,7 +2,7 @@
 
 import asyncio
 from contextlib import AsyncExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -40,7 +40,9 @@ class Search:
         """Run the strategy, then confirm and grade its one candidate. If that is cut short, say why."""
         run = self.run
         try:
-            winner = await self._confirmed(await run.follow(self.plan.settings.strategy, self.start))
+            winner = await run.follow(self.plan.settings.strategy, self.start)
+            if winner.evaluation.passed:
+                winner = await run.confirm(winner, final=True)
             return Finish(self._ending(run.stop_reason, winner, await self._grade(winner)), winner)
         except asyncio.CancelledError:
             return Finish(self._ending("interrupted", run.best), run.best)
@@ -48,16 +50,6 @@ class Search:
             return Finish(self._ending("error", run.best, error=str(error)), run.best)
         except Exception as crash:
             return Finish(self._ending("error", run.best, error=repr(crash)), run.best, crash)
-
-    async def _confirmed(self, winner: Scored) -> Scored:
-        """Whatever the strategy claims, the verdict is that of a new process on a new copy."""
-        if not winner.evaluation.passed:
-            return winner
-        # The search favours lucky scores, so a score is measured once more. A plain pass is read back.
-        place = "confirm" if winner.evaluation.score is None else "final"
-        afresh = partial(self.cascade.evaluate, winner.candidate, fresh=True)
-        again = await self.run.steps.do(Evaluation, place, winner.id, afresh, timed=False)
-        return replace(winner, evaluation=again)
 
     async def _grade(self, winner: Scored) -> bool | None:
         if not self.plan.task.hidden:

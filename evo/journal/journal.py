@@ -6,7 +6,7 @@ import os
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from functools import cache
 from io import FileIO
@@ -17,10 +17,12 @@ from pydantic import TypeAdapter
 
 from evo.core.candidate import plain
 from evo.core.errors import InputError, MachineryError
+from evo.journal.index import Index
 
 FILE_NAME = "journal.jsonl"
 FORMAT = 1
 _OPENING = b'{"kind":"Header"'
+_BUFFER = 2**18
 
 T = TypeVar("T")
 
@@ -48,24 +50,30 @@ class Entry:
         return cast("T", _adapter(kind).validate_python(self.data))
 
 
+Listener = Callable[[Entry], None]
+
 _adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
+_to_json = json.JSONEncoder(default=plain, separators=(",", ":")).encode
 
 
-def read(folder: Path) -> Iterator[Entry]:
-    """The entries of a run's journal, which may still be growing."""
-    return (entry for entry, _ in _lines(folder / FILE_NAME))
+def read(folder: Path, only: type | None = None) -> Iterator[Entry]:
+    """The entries of a run's journal, which may still be growing; or `only` those of one kind."""
+    return (entry for entry, _ in _lines(folder / FILE_NAME, only))
 
 
-def _lines(path: Path) -> Iterator[tuple[Entry, int]]:
+def _lines(path: Path, only: type | None = None) -> Iterator[tuple[Entry, int]]:
     """Each entry with its length in bytes. A last line without its end was torn, and is left out."""
-    with path.open("rb") as file:
+    wanted = f'{{"kind":"{only.__name__}"'.encode() if only else b""
+    with path.open("rb", _BUFFER) as file:
         for number, line in enumerate(file, 1):
             if number == 1 and not _OPENING.startswith(line[: len(_OPENING)]):
                 raise InputError(f"{path} is not a journal of evo's. Name another folder.")
             if not line.endswith(b"\n"):
                 return
+            if not line.startswith(wanted):
+                continue
             try:
-                entry = Entry(**json.loads(line))
+                entry = _entry(line)
             except (ValueError, TypeError):
                 raise InputError(f"Line {number} of {path} is damaged. Delete that line to go on.") from None
             if number == 1 and entry.data.get("format") != FORMAT:
@@ -73,15 +81,22 @@ def _lines(path: Path) -> Iterator[tuple[Entry, int]]:
             yield entry, len(line)
 
 
-class Journal:
-    """The journal of one run, open for writing. Only one process can hold it at a time."""
+def _entry(line: bytes) -> Entry:
+    return Entry(**json.loads(line.decode()))
 
-    def __init__(self, folder: Path) -> None:
+
+class Journal:
+    """The journal of one run, open for writing. Only one process can hold it at a time.
+
+    `listeners` are shown every entry, old and new.
+    """
+
+    def __init__(self, folder: Path, *listeners: Listener) -> None:
         self.folder = folder
-        self._spans: dict[str, tuple[int, int]] = {}
-        self._listeners: list[Callable[[Entry], None]] = []
+        self._listeners = list(listeners)
         self._end = self._kept_free = 0
         with ExitStack() as files:
+            self._index = files.enter_context(closing(Index()))
             self._file = files.enter_context((folder / FILE_NAME).open("a+b", buffering=0))
             self._began = time.monotonic() - self._load()
             self._ballast = files.enter_context(tempfile.TemporaryFile(dir=folder, buffering=0))
@@ -95,7 +110,7 @@ class Journal:
             raise InputError(f"Another process is running {self.folder}. Wait for it, or stop it.") from None
         elapsed = 0.0
         for entry, length in _lines(self.folder / FILE_NAME):
-            self._index(entry, length)
+            self._take(entry, length)
             elapsed = entry.seconds
         self._file.truncate(self._end)
         return elapsed
@@ -107,22 +122,19 @@ class Journal:
 
     def find(self, kind: type[T], place: str, key: str) -> T | None:
         """The record that was written with this place and key, if any."""
-        if span := self._spans.get(_address(kind.__name__, place, key)):
-            return Entry(**json.loads(os.pread(self._file.fileno(), *span))).parse(kind)
+        if span := self._index.get((kind.__name__, place, key)):
+            return _entry(os.pread(self._file.fileno(), *span)).parse(kind)
         return None
 
     def append(self, place: str, key: str, record: object) -> None:
         """Write `record`, a dataclass, unless it is there already. After that no kill can lose it."""
         kind = type(record).__name__
-        if _address(kind, place, key) in self._spans:
+        if self._index.get((kind, place, key)):
             return
         fields = {"kind": kind, "place": place, "key": key, "seconds": round(self.seconds, 3), "data": record}
-        line = json.dumps(fields, default=plain, separators=(",", ":")).encode() + b"\n"
+        line = f"{_to_json(fields)}\n".encode()
         self._extend(self._file, self._end, line)
-        entry = Entry(**json.loads(line))
-        self._index(entry, len(line))
-        for listener in self._listeners:
-            listener(entry)
+        self._take(_entry(line), len(line))
 
     @contextmanager
     def room(self, size: int) -> Iterator[None]:
@@ -135,12 +147,17 @@ class Journal:
             self._kept_free -= size
             self._ballast.truncate(self._kept_free)
 
-    def follow(self, *listeners: Callable[[Entry], None]) -> None:
-        """Show the `listeners` every entry so far, and from now on each new one."""
-        for entry in read(self.folder):
-            for listener in listeners:
-                listener(entry)
-        self._listeners += listeners
+    def follow(self, *listeners: Listener, only: type | None = None) -> None:
+        """Show the `listeners` every entry so far, and from now on each new one; or `only` one kind."""
+
+        def show(entry: Entry) -> None:
+            if only is None or entry.holds(only):
+                for listener in listeners:
+                    listener(entry)
+
+        for entry in read(self.folder, only):
+            show(entry)
+        self._listeners.append(show)
 
     def close(self) -> None:
         """Let go of the journal."""
@@ -156,13 +173,11 @@ class Journal:
             file.truncate(end)
             raise cannot_write(self.folder / FILE_NAME, error) from error
 
-    def _index(self, entry: Entry, length: int) -> None:
-        self._spans[_address(entry.kind, entry.place, entry.key)] = (length, self._end)
+    def _take(self, entry: Entry, length: int) -> None:
+        self._index.add((entry.kind, entry.place, entry.key), length, self._end)
         self._end += length
-
-
-def _address(kind: str, place: str, key: str) -> str:
-    return f"{kind} {place} {key}"
+        for listener in self._listeners:
+            listener(entry)
 
 
 def cannot_write(path: Path, error: OSError) -> MachineryError:

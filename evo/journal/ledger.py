@@ -1,58 +1,80 @@
 """What a run has spent, as a view of its journal."""
 
-import math
-from collections.abc import Collection
-from dataclasses import replace
-from fractions import Fraction
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 from evo.core.evaluation import Evaluation
 from evo.core.model import Usage
 from evo.journal.journal import Entry
 from evo.journal.records import Call, Proposed, Release, Reservation
 
+_GRAINS = 2**1074
+"""In a dollar. Every float is a whole number of them."""
 
-def total(usages: Collection[Usage]) -> Usage:
+
+@dataclass
+class _Sum:
+    """Exact, or a bill would depend on the order in which replies came."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    grains: int = 0
+    unpriced: int = 0
+
+    def add(self, usage: Usage, times: int = 1) -> None:
+        numerator, denominator = (usage.usd or 0.0).as_integer_ratio()
+        self.input_tokens += times * usage.input_tokens
+        self.output_tokens += times * usage.output_tokens
+        self.grains += times * numerator * (_GRAINS // denominator)
+        self.unpriced += times * (usage.usd is None)
+
+    @property
+    def usage(self) -> Usage:
+        return Usage(self.input_tokens, self.output_tokens, None if self.unpriced else self.grains / _GRAINS)
+
+
+def total(usages: Iterable[Usage]) -> Usage:
     """The sum of `usages`, the same in any order."""
-    prices = [each.usd for each in usages if each.usd is not None]
-    return Usage(
-        sum(each.input_tokens for each in usages),
-        sum(each.output_tokens for each in usages),
-        math.fsum(prices) if len(prices) == len(usages) else None,
-    )
+    so_far = _Sum()
+    for usage in usages:
+        so_far.add(usage)
+    return so_far.usage
 
 
 class Ledger:
     """Sums up the entries that it is shown."""
 
     def __init__(self) -> None:
-        self.billed = Usage()
         self.model_calls = 0
         self.evaluations = 0
         self.candidates = 0
-        self._usd = Fraction()  # Exact, or the bill would depend on the order in which replies came.
-        self._unsettled: dict[str, Usage] = {}
+        self._billed = _Sum()
+        self._unconfirmed = _Sum()
+        self._reserved: dict[str, Usage] = {}
 
     def __call__(self, entry: Entry) -> None:
         if entry.holds(Reservation):
-            self._unsettled[entry.key] = Usage(**entry.data["worst_case"])
+            self._reserved[entry.key] = Usage(**entry.data["worst_case"])
+            self._unconfirmed.add(self._reserved[entry.key])
         elif entry.holds(Release):
-            self._unsettled.pop(entry.key, None)
+            self._unconfirmed.add(self._reserved.pop(entry.key, Usage()), -1)
         elif entry.holds(Call):
             self.model_calls += 1
+            reserved = self._reserved.pop(entry.data["reservation"], Usage())
             if entry.data["reply"]["confirmed"]:
-                self._unsettled.pop(entry.data["reservation"], None)
-                self._bill(Usage(**entry.data["reply"]["usage"]))
+                self._unconfirmed.add(reserved, -1)
+                self._billed.add(Usage(**entry.data["reply"]["usage"]))
         elif entry.holds(Evaluation):
             self.evaluations += 1
         elif entry.holds(Proposed):
             self.candidates = max(self.candidates, entry.data["index"] + 1)
 
     @property
+    def billed(self) -> Usage:
+        """What providers have reported."""
+        return self._billed.usage
+
+    @property
     def unconfirmed(self) -> Usage:
         """The worst case of the calls that were sent and have no reported usage: under way, or lost."""
-        return total(self._unsettled.values())
-
-    def _bill(self, usage: Usage) -> None:
-        self._usd += Fraction(usage.usd or 0)
-        billed = self.billed + usage
-        self.billed = billed if billed.usd is None else replace(billed, usd=float(self._usd))
+        return self._unconfirmed.usage

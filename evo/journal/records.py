@@ -53,6 +53,24 @@ class Call:
 
 
 @dataclass(frozen=True)
+class Edit:
+    """What an agent made of its model's replies, so that a replay needs no prompt."""
+
+    replies: tuple[Reply, ...]
+    hunks: tuple[tuple[str, int, int, tuple[str, ...] | None], ...] = ()
+    """The path, start, end and added lines of each change to the parent."""
+    refusal: str | None = None
+    exhausted: bool = False
+
+
+@dataclass(frozen=True)
+class Fingerprint:
+    """What a candidate has in common with its repeats."""
+
+    value: str
+
+
+@dataclass(frozen=True)
 class Localisation:
     """The lines most likely at fault for one failure of one candidate."""
 

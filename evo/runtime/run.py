@@ -7,6 +7,8 @@ from functools import partial
 from random import Random
 from typing import Any, TypeVar
 
+from cachetools import LRUCache
+
 from evo import edits
 from evo.core.awaiting import all_of
 from evo.core.candidate import Candidate, digest
@@ -22,7 +24,7 @@ from evo.runtime.calls import Calls
 from evo.runtime.proposal import Proposal
 from evo.runtime.protocols import Agent, Judge, Review, Strategy
 from evo.runtime.step import Step
-from evo.runtime.steps import Steps
+from evo.runtime.steps import Proviso, Steps
 from evo.runtime.turn import Turn
 from evo.runtime.window import Metrics, Propose, Window
 
@@ -49,6 +51,9 @@ class Run:
     shared: dict[object, Any] = field(default_factory=dict, init=False)
     """State that agents have in common. Change it only in a step's `turn`."""
     _window: Window = field(init=False)
+    _suspects: LRUCache[tuple[str, str | None], Localisation] = field(
+        default_factory=lambda: LRUCache(128), init=False
+    )
 
     def __post_init__(self, start: Scored, width: int, stop_when_solved: bool) -> None:
         self._window = Window(self, start, width, stop_when_solved)
@@ -109,18 +114,27 @@ class Run:
         """The key in `agents` of the one that should write the next edit."""
         return self.router.choose(list(self.agents), step.rng)
 
-    async def evaluate(self, candidate: Candidate, authors: frozenset[str] = frozenset()) -> Scored:
+    async def evaluate(
+        self, candidate: Candidate, authors: frozenset[str] = frozenset(), *, proviso: Proviso | None = None
+    ) -> Scored:
         """Take `candidate` through the cascade. It does not count against `budget.candidates`."""
+        judging = partial(self.judge.evaluate, candidate)
         evaluation = await self.steps.do(
-            Evaluation, "evaluate", candidate.id, lambda: self.judge.evaluate(candidate), timed=True
+            Evaluation, "evaluate", candidate.id, judging, timed=True, proviso=proviso
         )
         return Scored(candidate, evaluation, edits.size(candidate), authors)
 
-    async def confirm(self, scored: Scored) -> Scored:
-        """Evaluate `scored` again, in a new process on a new copy. The worse result stands."""
+    async def confirm(self, scored: Scored, *, final: bool = False) -> Scored:
+        """Evaluate `scored` again, in a new process on a new copy. The worse result stands.
+
+        The `final` one is the run's verdict: it stands whatever `scored` claims, and past `budget.minutes`.
+        """
+        # The search favours lucky scores, so a score is measured once more. A plain pass is read back.
+        place = "final" if final and scored.evaluation.score is not None else "confirm"
         afresh = partial(self.judge.evaluate, scored.candidate, fresh=True)
-        again = await self.steps.do(Evaluation, "confirm", scored.id, afresh, timed=True)
-        return replace(scored, evaluation=min(scored.evaluation, again, key=lambda each: each.merit))
+        again = await self.steps.do(Evaluation, place, scored.id, afresh, timed=not final)
+        stands = final or again.merit < scored.evaluation.merit
+        return replace(scored, evaluation=again) if stands else scored
 
     async def suspects(self, scored: Scored, focus: str | None) -> tuple[Suspect, ...]:
         """The editable lines most likely to make the test `focus` fail, the likeliest first."""
@@ -128,8 +142,9 @@ class Run:
         async def localise() -> Localisation:
             return Localisation(await self.judge.localise(scored, focus))
 
-        found = await self.steps.do(Localisation, "localise", [scored.id, focus], localise, timed=True)
-        return found.suspects
+        if (key := (scored.id, focus)) not in self._suspects:  # Reading them back takes a millisecond.
+            self._suspects[key] = await self.steps.do(Localisation, "localise", key, localise, timed=True)
+        return self._suspects[key].suspects
 
     def record(self, place: str, fact: object) -> None:
         """Journal a dataclass for the views to read. A replay that comes to the same fact adds nothing."""

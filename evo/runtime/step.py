@@ -1,11 +1,17 @@
 """A place in a strategy, with its own randomness."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Awaitable, Callable, Sequence
+from copy import copy
+from dataclasses import dataclass, field, replace
 from random import Random
 from typing import TYPE_CHECKING
 
+from evo import edits
+from evo.core.candidate import Candidate, Changes, digest
+from evo.core.errors import RefusedEditError
 from evo.core.model import Message, Model, Reply, Request
+from evo.journal.records import Edit
+from evo.runtime.proposal import ExhaustedError
 from evo.runtime.turn import Turn
 
 if TYPE_CHECKING:
@@ -32,3 +38,24 @@ class Step:
         request = Request(tuple(messages), seed=self.rng.getrandbits(31))
         self.replies.append(await self.run.calls.ask(self.place, model, request, self.turn))
         return self.replies[-1]
+
+    async def once(
+        self, name: str, parent: Candidate, edit: Callable[["Step"], Awaitable[Changes]]
+    ) -> Changes:
+        """The changes to `parent` that `edit`, the work of the agent `name`, makes or refuses to make.
+
+        A replay does not call `edit` again, so it must leave nothing behind in `run.shared` or elsewhere.
+        """
+        journal, inner = self.run.steps.journal, replace(self, rng=copy(self.rng), replies=[])
+        key = digest([name, parent.id, self.rng.getrandbits(64)])
+        if (done := journal.find(Edit, self.place, key)) is None:
+            try:
+                hunks = edits.hunks(Candidate(parent, await edit(inner)))
+                done = Edit(tuple(inner.replies), tuple((h.path, h.start, h.end, h.added) for h in hunks))
+            except RefusedEditError as refusal:
+                done = Edit(tuple(inner.replies), (), str(refusal), isinstance(refusal, ExhaustedError))
+            journal.append(self.place, key, done)
+        self.replies.extend(done.replies)
+        if done.refusal is not None:
+            raise (ExhaustedError if done.exhausted else RefusedEditError)(done.refusal)
+        return edits.from_hunks(parent, (edits.Hunk(*each) for each in done.hunks)).changes

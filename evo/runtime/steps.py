@@ -13,6 +13,7 @@ from evo.journal import Journal, Ledger
 from evo.runtime.budget import Budget, Meter
 
 T = TypeVar("T")
+Proviso = Callable[[], Awaitable[None]]
 log = logging.getLogger(__name__)
 
 MACHINERY_ATTEMPTS = 3
@@ -29,18 +30,33 @@ class Steps:
         self._doing: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
 
     async def do(
-        self, kind: type[T], place: str, request: object, action: Callable[[], Awaitable[T]], *, timed: bool
+        self,
+        kind: type[T],
+        place: str,
+        request: object,
+        action: Callable[[], Awaitable[T]],
+        *,
+        timed: bool,
+        proviso: Proviso | None = None,
     ) -> T:
-        """What `action` gave for `request` at `place`. A `timed` step is subject to `budget.minutes`."""
+        """What `action` gave for `request` at `place`. A `timed` step is subject to `budget.minutes`.
+
+        A step with a `proviso` starts at once, but counts only when that has returned. If it raises, the step
+        leaves no trace.
+        """
         key = digest(request)
-        async with self._doing.setdefault((place, key), asyncio.Lock()):
-            # Even a new result is read back, so that a replay sees exactly what the first run saw.
-            while (found := self.journal.find(kind, place, key)) is None:
-                async with self.meter.in_time() if timed else nullcontext():
-                    result = await _persistently(action)
-                if type(result) is not kind:
-                    raise TypeError(f"The step {place} must give a {kind.__name__}, and gave {result!r}.")
-                self.journal.append(place, key, result)
+        # Even a new result is read back, so that a replay sees exactly what the first run saw.
+        while (found := self.journal.find(kind, place, key)) is None:
+            # A proviso may wait for a proposal that asks for this same step, so it must hold no lock.
+            async with nullcontext() if proviso else self._doing.setdefault((place, key), asyncio.Lock()):
+                if self.journal.find(kind, place, key) is None:
+                    async with self.meter.in_time() if timed else nullcontext():
+                        result = await _persistently(action)
+                    if type(result) is not kind:
+                        raise TypeError(f"The step {place} must give a {kind.__name__}, and gave {result!r}.")
+                    if proviso:
+                        await proviso()
+                    self.journal.append(place, key, result)
         return found
 
 

@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from evo import edits
@@ -12,9 +13,10 @@ from evo.core.candidate import Candidate
 from evo.core.errors import RefusedEditError
 from evo.core.evaluation import Scored
 from evo.core.model import Reply, Usage
-from evo.journal.records import Generation, Proposed, StopReason
+from evo.journal.records import Fingerprint, Generation, Proposed, StopReason
 from evo.runtime.budget import BudgetReachedError
 from evo.runtime.proposal import Draft, ExhaustedError, Proposal
+from evo.runtime.repeats import RepeatError, Repeats
 from evo.runtime.step import Step
 from evo.runtime.turn import Turn
 from evo.runtime.unusable import Unusable
@@ -50,7 +52,7 @@ class Window:
         self._fruitless = 0
         self._unusable = Unusable()
         self._usage = Usage()
-        self._seen = {run.judge.fingerprint(start.candidate)}
+        self._repeats = Repeats(run.judge.fingerprint(start.candidate))
         self._asking = self._claiming = Turn()
         self._asking.end()
 
@@ -131,16 +133,26 @@ class Window:
                 step.index, draft, "refused", last.text, usage, str(refusal), problem=last.problem
             )
         proposal = Proposal(step.index, draft, "repeat", edits.diff(parent, candidate), usage)
-        fingerprint = self._run.judge.fingerprint(candidate)
-        async with claiming:
-            if fingerprint in self._seen:
-                return proposal
-            self._seen.add(fingerprint)
         authors = frozenset([draft.arm.name] if draft.arm else []).union(*(p.authors for p in draft.parents))
-        scored = await self._run.evaluate(candidate, authors)
+        fingerprint = await self._fingerprint(candidate)
+        try:
+            self._repeats.claim(fingerprint, step.index)
+            claiming.end()
+            # So a slow reply holds up no later evaluation, and only one that it makes a repeat is wasted.
+            is_first = partial(self._repeats.uphold, fingerprint, step.index, claiming)
+            scored = await self._run.evaluate(candidate, authors, proviso=is_first)
+            await is_first()
+        except RepeatError:
+            return proposal
         if scored.evaluation.passed and not best.beats(scored):
             scored = await self._run.confirm(scored)
         return replace(proposal, outcome="judged", reason=scored.evaluation.rejected, scored=scored)
+
+    async def _fingerprint(self, candidate: Candidate) -> str:
+        async def take() -> Fingerprint:
+            return Fingerprint(self._run.judge.fingerprint(candidate))
+
+        return (await self._run.steps.do(Fingerprint, "fingerprint", candidate.id, take, timed=False)).value
 
     def _apply(self, draft: Draft) -> Candidate:
         if isinstance(draft.changes, RefusedEditError):

@@ -1,5 +1,7 @@
 import asyncio
+import re
 import shutil
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -7,12 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evo import journal
+from evo.agents import ModelAgent
 from evo.core.errors import MachineryError, ProviderError
 from evo.core.model import Reply, Usage
 from evo.journal.records import Call, Localisation
 from evo.runtime import Draft, ExhaustedError
 from evo.runtime.unusable import MOST_IN_A_ROW
-from tests.runtime.toy import Judge, Provider, proposals, search
+from tests.runtime.toy import EVOLVE, FILES, Judge, Provider, proposals, search
 from tests.tasks import records
 
 
@@ -102,6 +105,49 @@ def test_a_step_that_many_ask_for_at_once_is_done_once(tmp_path):
     judge = Judge()
     search(tmp_path, judge=judge, width=64, candidates=64)
     assert judge.localised == len(records(tmp_path, Localisation))
+
+
+@pytest.mark.parametrize("twin", ["a = 1", "a  =  1"])
+def test_a_slow_reply_holds_up_no_evaluation_and_still_comes_first(tmp_path, twin):
+    last_was_judged = asyncio.Event()
+
+    class Slow:
+        async def edit(self, step, brief):
+            if step.index == 0:
+                await asyncio.wait_for(last_was_judged.wait(), 60)
+            return {"m.py": FILES["m.py"].replace("a = 0", ["a = 1", twin, "a = 2"][step.index])}
+
+    class Telling(Judge):
+        async def evaluate(self, candidate, **options):
+            if "a = 2" in candidate["m.py"]:
+                last_was_judged.set()
+            return await super().evaluate(candidate, **options)
+
+    keeping = replace(EVOLVE, operators=frozenset(["edit"]))
+    done = search(tmp_path, strategy=keeping, agent=Slow(), judge=Telling(), candidates=3)
+    assert [each["outcome"] for each in proposals(tmp_path)] == ["judged", "repeat", "judged"]
+    assert done.ledger.evaluations == 2
+
+
+def test_a_replay_writes_no_prompt_and_takes_no_fingerprint(tmp_path, unbroken):
+    class Spent(ModelAgent):
+        async def _edit(self, brief, step):
+            raise AssertionError
+
+    class Forgetful(Judge):
+        def fingerprint(self, candidate):
+            assert not candidate.changes
+            return super().fingerprint(candidate)
+
+    folder = shutil.copytree(unbroken[0], tmp_path / "again")
+    assert_same(folder, search(folder, agent=Spent(Provider()), judge=Forgetful(), candidates=200), unbroken)
+
+
+def test_a_journal_without_edits_and_fingerprints_replays_from_its_calls(tmp_path, unbroken):
+    path, model = shutil.copytree(unbroken[0], tmp_path / "old") / journal.FILE_NAME, Provider()
+    path.write_text(re.sub(r'(?m)^\{"kind":"(Edit|Fingerprint)".*\n', "", path.read_text()))
+    assert_same(path.parent, search(path.parent, model, candidates=200), unbroken)
+    assert model.attempts == 0
 
 
 def test_a_failure_of_the_machinery_is_tried_again_and_never_scored(tmp_path, unbroken):
