@@ -4,6 +4,9 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate
+from operator import attrgetter
 from random import Random
 
 from evo.core.candidate import Files
@@ -33,41 +36,79 @@ class Excerpt:
         return self.end - self.start + 1 == self.length
 
 
+class _Page:
+    """A file's lines as a prompt of `characters` shows them. Spans are ranges of line numbers."""
+
+    def __init__(self, path: str, text: str, characters: int) -> None:
+        self.path = path
+        self.lines = [_fitted(line, characters) for line in split_lines(text)]
+        self._offsets = [0, *accumulate(map(len, self.lines))]
+        holders = (range(each.start, each.end + 1) for each in functions(path, text))
+        self._innermost = {number: span for span in holders for number in span}
+
+    def around(self, number: int, characters: int) -> range:
+        """The innermost function at line `number`, if it fits in `characters`; else the neighbours."""
+        number = min(max(number, 1), len(self.lines))
+        inner = self._innermost.get(number)
+        if inner and self._size(inner) <= characters:
+            return inner
+        outside = not inner and (self._innermost or self.path.endswith(".py"))
+        for by in range(MARGIN // 4 if outside else MARGIN, -1, -1):
+            span = range(max(1, number - by), min(len(self.lines), number + by) + 1)
+            if self._size(span) <= characters:
+                break
+        return span
+
+    def joined(self, spans: Iterable[range]) -> list[range]:
+        """`spans` in order and apart. A gap that is shorter than a heading is shown too."""
+        runs: list[range] = []
+        for span in sorted(spans, key=attrgetter("start")):
+            if runs and self._size(range(runs[-1].stop, span.start)) <= HEADING + len(self.path):
+                runs[-1] = range(runs[-1].start, max(runs[-1].stop, span.stop))
+            else:
+                runs.append(span)
+        return runs
+
+    def cost(self, runs: Iterable[range]) -> int:
+        """The characters that `runs` take, with their headings."""
+        return sum(HEADING + len(self.path) + self._size(run) for run in runs)
+
+    def excerpt(self, span: range) -> Excerpt:
+        """The lines of `span`."""
+        text = "".join(self.lines[span.start - 1 : span.stop - 1])
+        return Excerpt(self.path, text, span.start, span.stop - 1, len(self.lines))
+
+    def _size(self, span: range) -> int:
+        return self._offsets[span.stop - 1] - self._offsets[span.start - 1]
+
+
+_page = lru_cache(maxsize=64)(_Page)
+
+
 def excerpts(files: Files, suspects: Sequence[Suspect], characters: int, rng: Random) -> list[Excerpt]:
     """The code around the likeliest suspects; then, while there is room, their whole files or imports."""
-    lines = {
-        path: [_fitted(line, characters) for line in split_lines(files[path])]
-        for path in dict.fromkeys(each.line.path for each in suspects)
-    }
-    weights: dict[tuple[str, range], float] = {}
-    for (path, number), weight in ((each.line, each.weight) for each in suspects):
+    pages = {path: _page(path, files[path], characters) for path in {each.line.path for each in suspects}}
+    weights: dict[tuple[_Page, range], float] = {}
+    for suspect in suspects:
         # The likeliest suspect is always shown, and may fill most of the room.
         room = characters // 3 if weights else characters * 2 // 3
-        weights.setdefault((path, around(path, files[path], number, room)), weight)
+        page = pages[suspect.line.path]
+        weights.setdefault((page, page.around(suspect.line.number, room)), suspect.weight)
 
-    shown: dict[str, set[int]] = {path: set() for path in lines}
-    chosen: dict[str, list[Excerpt]] = {}
-    for path, span in _by_priority(weights, lines, rng):
-        parts = _parts(path, lines[path], shown[path].union(span))
-        if (cost := _cost(parts) - _cost(chosen.get(path, []))) <= characters or not chosen:
+    shown: dict[str, list[range]] = {}
+    for page, spans in _by_priority(weights, rng):
+        before = shown.get(page.path, [])
+        after = page.joined([*before, *spans])
+        if (cost := page.cost(after) - page.cost(before)) <= characters or not shown:
             characters -= cost
-            shown[path].update(span)
-            chosen[path] = parts
-    return [part for path in sorted(chosen) for part in chosen[path]]
+            shown[page.path] = after
+    return [pages[path].excerpt(span) for path in sorted(shown) for span in shown[path]]
 
 
-def around(path: str, text: str, number: int, characters: int) -> range:
+def around(path: str, text: str, number: int, characters: int) -> str:
     """The innermost function that holds line `number`, if it fits in `characters`; else the neighbours."""
-    lines = split_lines(text)
-    number = min(max(number, 1), len(lines))
-    holders = [range(each.start, each.end + 1) for each in functions(path, text)]
-    inner = [span for span in holders if number in span][-1:]
-    reach = MARGIN if inner or not (holders or path.endswith(".py")) else MARGIN // 4
-    near = (range(max(1, number - by), min(len(lines), number + by) + 1) for by in range(reach, -1, -1))
-    for span in (*inner, *near):
-        if sum(map(len, lines[span.start - 1 : span.stop - 1])) <= characters:
-            break
-    return span
+    page = _page(path, text, characters)
+    return page.excerpt(page.around(number, characters)).text
 
 
 def _fitted(line: str, characters: int) -> str:
@@ -75,19 +116,19 @@ def _fitted(line: str, characters: int) -> str:
 
 
 def _by_priority(
-    weights: Mapping[tuple[str, range], float], lines: Mapping[str, list[str]], rng: Random
-) -> Iterator[tuple[str, Iterable[int]]]:
-    def worth(region: tuple[str, range]) -> float:
+    weights: Mapping[tuple[_Page, range], float], rng: Random
+) -> Iterator[tuple[_Page, list[range]]]:
+    def worth(region: tuple[_Page, range]) -> float:
         # Short regions leave room for more. The noise lets one that just misses out be shown on a later try.
         return weights[region] * rng.uniform(0.3, 1) / math.sqrt(len(region[1]) + 5)
 
     likeliest, others = list(weights)[:1], list(weights)[1:]
     regions = likeliest + sorted(others, key=worth, reverse=True)
-    for path, span in regions:
-        yield path, [*_headers(lines[path], span.start), *span]
-    paths = list(dict.fromkeys(path for path, _ in regions))
-    yield from ((path, range(1, len(lines[path]) + 1)) for path in paths[:3])
-    yield from ((path, range(1, min(HEAD, len(lines[path])) + 1)) for path in paths[:3])
+    for page, span in regions:
+        yield page, [span, *(range(number, number + 1) for number in _headers(page.lines, span.start))]
+    pages = list(dict.fromkeys(page for page, _ in regions))[:3]
+    yield from ((page, [range(1, len(page.lines) + 1)]) for page in pages)
+    yield from ((page, [range(1, min(HEAD, len(page.lines)) + 1)]) for page in pages)
 
 
 _OPENS_A_SCOPE = re.compile(r"\s*(export |pub |async )*(class|def|impl|fn|func|function)\b")
@@ -97,25 +138,10 @@ def _headers(lines: Sequence[str], number: int) -> Iterator[int]:
     """The lines that open the classes and functions around line `number`."""
     depth = _indent(lines[number - 1]) if lines else 0
     while depth and (number := number - 1):
-        if _OPENS_A_SCOPE.match(line := lines[number - 1]) and _indent(line) < depth:
+        if _indent(line := lines[number - 1]) < depth and _OPENS_A_SCOPE.match(line):
             depth = _indent(line)
             yield number
 
 
 def _indent(line: str) -> int:
     return len(line) - len(line.lstrip(" \t"))
-
-
-def _parts(path: str, lines: Sequence[str], numbers: set[int]) -> list[Excerpt]:
-    """The runs of `numbers`. A gap that is shorter than a heading is shown too."""
-    runs: list[list[int]] = []
-    for number in sorted(numbers):
-        if runs and sum(map(len, lines[runs[-1][1] : number - 1])) <= HEADING + len(path):
-            runs[-1][1] = number
-        else:
-            runs.append([number, number])
-    return [Excerpt(path, "".join(lines[a - 1 : b]), a, b, len(lines)) for a, b in runs or [[1, 0]]]
-
-
-def _cost(parts: Iterable[Excerpt]) -> int:
-    return sum(HEADING + len(part.path) + len(part.text) for part in parts)

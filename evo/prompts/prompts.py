@@ -105,5 +105,4 @@ def _test_source(brief: Brief) -> str:
     path, number = frames[0]
     if brief.focus == path:
         return files[path] if len(frames) == 1 else ""
-    span = around(path, files[path], number, TEST_CHARACTERS)
-    return textwrap.dedent("".join(edits.split_lines(files[path])[span.start - 1 : span.stop - 1]))
+    return textwrap.dedent(around(path, files[path], number, TEST_CHARACTERS))
