@@ -1,8 +1,10 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+from hypothesis import given, settings, strategies
 
 from evo.repo import Workspace, scratch_folder
 from tests.repo.folders import shell, tree
@@ -11,8 +13,17 @@ from tests.tasks import write
 FILES = {"pkg/a.py": "value = 1\n", "pkg/b.py": "value = 1\n", "data/deep/x": "x", "run.sh": "echo"}
 
 
-@pytest.fixture
-def workspace(tmp_path):
+MMAP = "import mmap; f = open('pkg/b.py', 'r+b'); m = mmap.mmap(f.fileno(), 0); m[8] += 1"
+FLOOD = """
+for _ in range(int(open('/proc/sys/fs/inotify/max_queued_events').read()) // 2 + 1):
+    open('run.sh').close(), open('data/deep/x').close()
+"""
+
+
+@pytest.fixture(params=["watched", "swept"])
+def workspace(tmp_path, request, monkeypatch):
+    if request.param == "swept":
+        monkeypatch.setattr(sys, "platform", "darwin")
     write(tmp_path, {"outside/a.py": "precious", "modules/m.js": ""})
     shell("chmod +x run.sh; ln -s ../outside link; mkdir empty", write(tmp_path / "source", FILES))
     yield Workspace(tmp_path / "source", tmp_path / "work", {"node_modules": tmp_path / "modules"})
@@ -44,6 +55,13 @@ def state(folder):
         "mkdir pkg/__pycache__; touch pkg/__pycache__/note; chmod 000 pkg/__pycache__",
         "cd ..; rm -r work; ln -s outside work",
         "mkdir -p " + "d/" * 1050,
+        "ln pkg/b.py ../alias; echo 'value = 9' > ../alias; rm ../alias",
+        "mkdir new; ln pkg/b.py new/alias; chmod 777 new/alias",
+        "mv pkg ../away; echo junk | tee ../away/b.py ../away/junk; mv ../away pkg",
+        "mv pkg was; mv data pkg; mv was data",
+        "mv pkg ../away; ln -s ../away pkg; touch pkg/junk",
+        "cd ..; mv work away; cp -a away work; touch work/pkg/junk",
+        f'{sys.executable} -c "{MMAP}"',
     ],
     ids=lambda damage: damage[:30],
 )
@@ -55,6 +73,74 @@ def test_a_checkout_undoes_whatever_a_run_did(workspace, damage, before):
     shell(damage, workspace.root)
     workspace.checkout({"pkg/a.py": "value = 2\n"})
     assert state(workspace.root) == clean
+
+
+def test_a_flood_of_events_hides_nothing_then_or_later(workspace):
+    workspace.checkout({})
+    clean = state(workspace.root)
+    python(workspace, FLOOD if Path("/proc/sys/fs/inotify").exists() else "")
+    shell("echo junk > pkg/a.py; rmdir empty; mkdir empty; touch data/junk", workspace.root)
+    workspace.checkout({})
+    assert state(workspace.root) == clean
+    shell("touch empty/junk", workspace.root)
+    workspace.checkout({})
+    assert state(workspace.root) == clean
+
+
+@pytest.mark.external
+def test_a_workspace_that_is_refused_its_watches_is_swept(tmp_path):
+    code = f"""
+import pathlib, evo.repo
+pathlib.Path('/proc/sys/user/max_inotify_watches').write_text('3')
+workspace = evo.repo.Workspace(pathlib.Path('source'), pathlib.Path('work'), {{}})
+workspace.checkout({{}})
+for path in {list(FILES)}:
+    (workspace.root / path).write_text('junk')
+workspace.checkout({{}})
+"""
+    write(tmp_path / "source", FILES)
+    subprocess.run(["unshare", "-Ur", sys.executable, "-c", code], cwd=tmp_path, check=True)
+    assert tree(tmp_path / "work") == FILES
+
+
+def test_the_work_of_a_checkout_does_not_grow_with_the_repository(tmp_path):
+    def calls(extra):
+        source = write(tmp_path / f"source{extra}", FILES | {f"pkg/{n}.py": "" for n in range(extra)})
+        workspace, made = Workspace(source, tmp_path / f"work{extra}", {}), []
+        workspace.checkout({"pkg/a.py": "", "new/c.py": ""})
+        shell("touch pkg/b.py pkg/junk", workspace.root)
+        sys.setprofile(lambda *_: made.append(1))
+        workspace.checkout({"pkg/b.py": ""})
+        sys.setprofile(None)
+        return len(made)
+
+    assert calls(500) < 1.1 * calls(1)
+
+
+STEPS = strategies.tuples(
+    strategies.sampled_from(
+        ["rm -rf {0}", "mv -T {0} {1}", "ln -fT {0} {1}", "ln -sfT {0} {1}", "echo > {0}", "mkdir -p {0}"]
+    ),
+    *[strategies.sampled_from([*FILES, "pkg", "data", "data/deep", "new", "new/c.py"])] * 2,
+)
+PATCHES = strategies.dictionaries(
+    strategies.sampled_from([*FILES, "new/c.py", "data/deep/x/y"]), strategies.sampled_from([None, "1", "2"])
+)
+
+
+@settings(max_examples=25)
+@given(strategies.lists(strategies.tuples(strategies.lists(STEPS, max_size=4), PATCHES), max_size=4))
+def test_after_any_history_a_workspace_equals_a_new_one(history):
+    with scratch_folder() as folder:
+        source = write(folder / "source", FILES)
+        used = Workspace(source, folder / "used", {})
+        used.checkout({})
+        for turn, (steps, changes) in enumerate(history):
+            shell("".join(f"{step.format(*paths)}; " for step, *paths in steps) + "true", used.root)
+            new = Workspace(source, folder / str(turn), {})
+            used.checkout(changes)
+            new.checkout(changes)
+            assert state(used.root) == state(new.root)
 
 
 def test_each_candidate_gets_its_own_files_whatever_came_before(workspace):
