@@ -1,0 +1,1 @@
+"""evo beside OpenEvolve, ShinkaEvolve and GEPA, on the same work and against the same stand-in model."""

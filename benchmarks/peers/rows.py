@@ -1,0 +1,169 @@
+"""The rows of the table, and how each is measured."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from statistics import fmean, median
+
+from benchmarks.peers import processes, work
+from benchmarks.peers.tools import EVO, Tool
+from benchmarks.peers.trial import Setting, Trial
+
+WARM_UP = 4
+"""So many windows of calls come before a rate's clock starts."""
+SEEDS, CAP = 7, 400
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One line of the table."""
+
+    title: str
+    form: str
+    more_is_better: bool = True
+
+
+@dataclass(frozen=True)
+class Row:
+    """`measure` gives a tool's value for each of `figures`. Its second argument scales the work."""
+
+    measure: Callable[[Tool, float], tuple[float, ...]]
+    figures: tuple[Figure, ...]
+    peers: bool = True
+
+
+def one_file(tool: Tool, scale: float) -> tuple[float, ...]:
+    """The rate where tests cost almost nothing."""
+    calculator = work.calculator()
+    trial = Trial(tool, calculator, work.stamping(calculator, "calculate"), _windows(22 * scale))
+    return (_rate(trial, passing=5 / 8),)
+
+
+def package(tool: Tool, scale: float) -> tuple[float, ...]:
+    """The rate with edits in the faulty function, and what the prompts hold."""
+    semver = work.semver()
+    trial = Trial(tool, semver, work.stamping(semver, "match"), _windows(22 * scale))
+    rate = _rate(trial, passing=327 / 328)
+    holding = [semver.faults[0].wrong in tool.shown(prompt, semver) for prompt in trial.prompts]
+    return rate, median(map(len, trial.prompts)), fmean(holding)
+
+
+def spread(tool: Tool, scale: float) -> tuple[float, ...]:
+    """The rate with edits in each function in turn, some of which nearly every test runs."""
+    semver = work.semver()
+    return (_rate(Trial(tool, semver, work.stamping(semver), _windows(22 * scale)), passing=327 / 328),)
+
+
+def calls(tool: Tool, scale: float) -> tuple[float, ...]:
+    """The median number of calls until all five bugs are mended; infinite if that is over the cap."""
+    return (median(_calls_to_mend(tool, seed) for seed in range(math.ceil(SEEDS * scale))),)
+
+
+def latency(tool: Tool, scale: float, window: int = 32, windows: int = 10) -> tuple[float, ...]:
+    """The rate and the peak memory with a slow model. A peer needs a worker for each call in flight."""
+    calculator, tested = work.calculator(), tool is EVO
+    total = window * (WARM_UP + math.ceil(windows * scale) + 1)
+    setting = Setting(total, workers=2 if tested else window, window=window, latency=1, tested=tested)
+    trial, memory = Trial(tool, calculator, work.stamping(calculator, "calculate"), setting), list[float]()
+    rate = _rate(trial, 5 / 8 if tested else 0.5, lambda: memory.append(processes.megabytes()))
+    return rate, max(memory)
+
+
+def wide(tool: Tool, scale: float) -> tuple[float, ...]:
+    """`latency`, with a very wide window."""
+    return latency(tool, scale, window=256, windows=4)
+
+
+def start_up(tool: Tool, scale: float) -> tuple[float, ...]:
+    """The median time from the command's start to its first call."""
+    return (median(_seconds_to_call(tool) for _ in range(math.ceil(5 * scale))),)
+
+
+ROWS = {
+    "one-file": Row(one_file, (Figure("candidates/s, one file with 8 tests", ".1f"),)),
+    "package": Row(
+        package,
+        (
+            Figure("candidates/s, semver, edits in the faulty function", ".1f"),
+            Figure("median prompt there (characters)", ",.0f", more_is_better=False),
+            Figure("prompts that hold the faulty line", ".0%"),
+        ),
+    ),
+    "spread": Row(spread, (Figure("candidates/s, semver, edits in all functions", ".1f"),)),
+    "calls": Row(calls, (Figure("median calls to mend five bugs (simulated model)", "g", False),)),
+    "latency": Row(
+        latency,
+        (
+            Figure("candidates/s at 1 s latency, 32 in flight (peers: no tests)", ".1f"),
+            Figure("peak memory there (PSS, MB)", ".0f", more_is_better=False),
+        ),
+    ),
+    "wide": Row(
+        wide,
+        (
+            Figure("candidates/s at 1 s latency, 256 in flight", ".1f"),
+            Figure("peak memory there (PSS, MB)", ".0f", more_is_better=False),
+        ),
+        peers=False,
+    ),
+    "start-up": Row(start_up, (Figure("seconds to the first request", ".2f", more_is_better=False),)),
+}
+
+
+def _windows(timed: float) -> Setting:
+    return Setting(calls=8 * (WARM_UP + math.ceil(timed) + 1), window=8)
+
+
+def _rate(trial: Trial, passing: float, each_second: Callable[[], None] = lambda: None) -> float:
+    """Calls a second, from the first call after the warm-up to the first call of the last window.
+
+    Every tool has a bounded number of candidates under way, so it makes one call for each that it finishes.
+    """
+    with trial.running():
+        for _ in trial.watch(every=1):
+            each_second()
+        _check(trial, passing)
+    window = trial.setting.window or 1
+    timed = trial.arrivals[WARM_UP * window : trial.setting.calls - window + 1]
+    return (len(timed) - 1) / (timed[-1] - timed[0])
+
+
+def _check(trial: Trial, passing: float) -> None:
+    """Each reply must have become one candidate, which passed the share of the tests that the start does."""
+    verdicts, made = trial.verdicts(), len(trial.prompts)
+    if made != trial.setting.calls:
+        raise trial.failure(f"made {made} calls in place of {trial.setting.calls}")
+    evaluations = Counter(verdict.stamp for verdict in verdicts)
+    if odd := [call for call in range(1, made + 1) if evaluations[call] != 1]:
+        raise trial.failure(f"did not evaluate each reply once: see calls {odd}")
+    if wrong := {verdict.score for verdict in verdicts if not math.isclose(verdict.score, passing)}:
+        raise trial.failure(f"scored {sorted(wrong)} in place of {passing}")
+
+
+def _calls_to_mend(tool: Tool, seed: int) -> float:
+    """A peer is spared all waste: it makes one call at a time, and none after its first solution counts.
+
+    evo keeps its default window, and every call counts until it has ended by itself.
+    """
+    peer = tool is not EVO
+    setting = (
+        Setting(CAP, 1, window=1, seed=seed, memoised=True) if peer else Setting(CAP, 2, None, seed=seed)
+    )
+    with Trial(tool, work.five_bugs(), work.simulated(seed), setting).running() as trial:
+        for _ in trial.watch(every=0.2):
+            if peer and any(verdict.score == 1 for verdict in trial.verdicts()):
+                break
+        solved = [verdict.time for verdict in trial.verdicts() if verdict.score == 1]
+    return sum(arrival < solved[0] for arrival in trial.arrivals) if solved else math.inf
+
+
+def _seconds_to_call(tool: Tool) -> float:
+    calculator = work.calculator()
+    with Trial(tool, calculator, work.stamping(calculator), _windows(0)).running() as trial:
+        for _ in trial.watch(every=0.05):
+            if trial.arrivals:
+                break
+        if not trial.arrivals:
+            raise trial.failure("made no call")
+    return trial.arrivals[0] - trial.started
