@@ -29,6 +29,8 @@ class Evaluation:
     score: float | None = None
     measures: Mapping[str, float] = field(default_factory=dict)
     """The other numbers that the task's `score` command printed."""
+    provisional: bool = False
+    """It was found by a shortcut. Before anything is built on it, `Run.in_full` checks it."""
 
     @property
     def passed(self) -> bool:

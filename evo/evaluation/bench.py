@@ -1,14 +1,16 @@
 """Benches: a workspace in a sandbox, on which one candidate at a time is tried."""
 
+import asyncio
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from evo.core.candidate import Changes
-from evo.core.report import Report
-from evo.evaluation.runners import run_tests
+from evo.core.report import Line, Report
+from evo.evaluation.runners import pause_tests, run_tests
 from evo.evaluation.toolchain import Toolchain, pytest_arguments
 from evo.repo import Workspace
 from evo.sandbox import Box, Kind, Profile, SandboxError, discard
@@ -41,6 +43,16 @@ class Timeouts:
     """The limits are a guess, and a run that is only slow where the start failed gets longer ones."""
 
 
+@dataclass(frozen=True)
+class Reach:
+    """What the unpatched tests run."""
+
+    functions: Mapping[str, frozenset[Line]] = field(default_factory=dict)
+    """For each test, the first line of each function that it calls, and line 0 of each file it reads."""
+    sparable: frozenset[str] = frozenset()
+    """The tests that are sure to pass while nothing that they reach has changed."""
+
+
 @contextmanager
 def _as_machinery() -> Iterator[None]:
     try:
@@ -63,6 +75,8 @@ class Bench:
         readable = (*tools.readable, *site.links.values())
         profile = Profile(root, scratch, readable, site.hidden, tools.env(root, scratch))
         self.box = Box(site.sandbox, profile, python=tools.python, preload=() if fresh else tools.preload)
+        self._pausing = Box(site.sandbox, profile, python=tools.python, preload=tools.preload)
+        self._paused_with: Reach | None = None
 
     def checkout(self, changes: Changes) -> None:
         """Make the workspace hold the repository with `changes`, and nothing else."""
@@ -79,19 +93,28 @@ class Bench:
         self, timeouts: Timeouts, *, cold: bool = False, trace: bool = False, also: Sequence[str] = ()
     ) -> Report:
         """Run the task's tests on what is checked out."""
-        with _as_machinery():
-            return await run_tests(
-                self.box,
-                self.toolchain,
-                timeout=timeouts.run,
-                test_timeout=timeouts.test,
-                stop_at_hang=timeouts.stop_at_hang,
-                cold=cold or self._fresh,
-                trace=trace,
-                also=also,
-            )
+        return await self._run(self.box, timeouts, cold=cold or self._fresh, trace=trace, also=also)
+
+    async def pause(self, reach: Reach, timeouts: Timeouts) -> bool:
+        """Whether a pytest that has collected the unpatched tests waits in a second box. Starts it once."""
+        if self._paused_with is not reach:
+            self._paused_with = reach
+            self.checkout({})
+            with _as_machinery():
+                order = {"reach": reach.functions, "sparable": reach.sparable}
+                await pause_tests(self._pausing, self.toolchain, timeout=timeouts.run, **order)
+        return self._pausing.paused
+
+    async def resume(self, timeouts: Timeouts, **order: object) -> Report:
+        """Run tests on what is checked out, in a fork of the paused pytest."""
+        return await self._run(self._pausing, timeouts, resuming=order)
 
     async def close(self) -> None:
         """End its processes and delete its files."""
-        await self.box.close()
+        await asyncio.gather(self.box.close(), self._pausing.close())
         discard(self._folder)
+
+    async def _run(self, box: Box, timeouts: Timeouts, **how: Any) -> Report:
+        how |= {"timeout": timeouts.run, "test_timeout": timeouts.test, "stop_at_hang": timeouts.stop_at_hang}
+        with _as_machinery():
+            return await run_tests(box, self.toolchain, **how)

@@ -51,9 +51,9 @@ class Cascade:
         """Formatting makes no difference, unless the task's own linter can reject a patch for it."""
         return candidate.id if self.task.lint else edits.fingerprint(candidate)
 
-    async def evaluate(self, candidate: Candidate, *, fresh: bool = False) -> Evaluation:
+    async def evaluate(self, candidate: Candidate, *, fresh: bool = False, quick: bool = False) -> Evaluation:
         """A `fresh` evaluation runs in a new process on a new copy, and a pass in it is checked for luck."""
-        job = partial(self._cascade, self.stages, candidate)
+        job = partial(self._cascade, self.stages, candidate, quick=quick)
         evaluation = await self._run(job, candidate, _BREAKS_THE_BENCH, fresh=fresh)
         if not (evaluation.passed and self.criteria.repeats):
             return evaluation
@@ -79,9 +79,11 @@ class Cascade:
             trace.cancel()
         await asyncio.gather(*self._traces.values(), return_exceptions=True)
 
-    async def _cascade(self, stages: Mapping[str, Stage], candidate: Candidate, bench: Bench) -> Evaluation:
+    async def _cascade(
+        self, stages: Mapping[str, Stage], candidate: Candidate, bench: Bench, *, quick: bool = False
+    ) -> Evaluation:
         bench.checkout(candidate.changes)
-        trial, evaluation = Trial(candidate, bench, self.task, self.criteria), Evaluation()
+        trial, evaluation = Trial(candidate, bench, self.task, self.criteria, quick), Evaluation()
         for name, stage in stages.items():
             evaluation = replace(await stage.check(trial, evaluation), stage=name)
             if evaluation.rejected:

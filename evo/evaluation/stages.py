@@ -20,6 +20,7 @@ from evo.evaluation.inline import changed_inline_test
 from evo.evaluation.lint import NOWHERE, added, lint
 from evo.evaluation.runners import NOT_RUN
 from evo.evaluation.runners.scrub import Scrubber
+from evo.evaluation.shortcut import Shortcut
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,8 @@ class Trial:
     bench: Bench
     task: Task
     criteria: Criteria
+    quick: bool = False
+    """A stage may take a shortcut, and then marks the evaluation as `provisional`."""
 
 
 class Stage(Protocol):
@@ -98,22 +101,32 @@ class Lint:
         return await lint(bench.box, bench.toolchain, tuple(trial.candidate.changes), timeout=self.timeout)
 
 
+@dataclass
 class Tests:
-    """Runs the tests, and gives credit for each."""
+    """Runs the tests, and gives credit for each. With `shortcut` off, every candidate gets a full run."""
 
     __test__ = False
+
+    shortcut: bool = True
+    _shortcut: Shortcut = field(default_factory=Shortcut, init=False)
 
     async def check(self, trial: Trial, so_far: Evaluation) -> Evaluation:
         criteria, usual = trial.criteria, trial.criteria.timeouts
         if path := changed_inline_test(trial.candidate, criteria.kept | criteria.targets):
             message = f"The tests inside {path} may not be changed. Put them back as they were."
             return _reject(so_far, "(tests)", Failure(message, (Line(path, 1),)))
-        report = await trial.bench.test(usual, cold=criteria.cold)
+        report = None
+        if trial.quick and self.shortcut:
+            report = await self._shortcut.test(trial.bench, trial.candidate, criteria)
+        provisional = report is not None
+        if report is None:
+            trial.bench.checkout(trial.candidate.changes)
+            report = await trial.bench.test(usual, cold=criteria.cold)
         if usual.patient and _may_be_slow(report, criteria):
             trial.bench.checkout(trial.candidate.changes)
             longer = replace(usual, run=3 * usual.run, test=5 * usual.test)
-            report = await trial.bench.test(longer, cold=criteria.cold)
-        return criteria.judge(report, so_far)
+            report, provisional = await trial.bench.test(longer, cold=criteria.cold), False
+        return criteria.judge(report, replace(so_far, provisional=provisional))
 
 
 def _may_be_slow(report: Report, criteria: Criteria) -> bool:

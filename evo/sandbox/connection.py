@@ -8,7 +8,7 @@ import struct
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -80,14 +80,11 @@ class Connection:
             return self._inodes != [folder.stat().st_ino for folder in self._folders]
         return True
 
-    async def ask(
-        self, module: str | None, args: Sequence[str], timeout: float, env: Mapping[str, str]
-    ) -> Finished:
+    async def ask(self, request: Request) -> Finished:
         """Have the server do one run."""
-        request = Request(module=module, args=list(map(os.fspath, args)), timeout=timeout, env=dict(env))
         message, self._unsent = self._unsent + _line(request), b""
         try:
-            async with asyncio.timeout(timeout + _GRACE):
+            async with asyncio.timeout(request["timeout"] + _GRACE):
                 await asyncio.get_running_loop().sock_sendall(self._channel, message)
                 sizes = struct.unpack(REPLY, await self._receive(struct.calcsize(REPLY)))
                 ending, stdout, stderr = [(await self._receive(n)).decode(errors="replace") for n in sizes]

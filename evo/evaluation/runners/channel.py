@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from evo.core.candidate import plain
 from evo.evaluation.runners import untrusted
 from evo.sandbox import discard
 
@@ -40,7 +41,7 @@ def open_channel(scratch: Path, **order: object) -> Iterator[Channel]:
     scratch.mkdir(parents=True, exist_ok=True)
     channel = Channel(Path(tempfile.mkdtemp(prefix="channel-", dir=scratch.resolve())), secrets.token_hex())
     try:
-        (channel.folder / "order.json").write_text(json.dumps({**order, "key": channel.key}))
+        (channel.folder / "order.json").write_text(json.dumps({**order, "key": channel.key}, default=plain))
         (channel.folder / "records").touch()
         yield channel
     finally:

@@ -24,6 +24,8 @@ def read(records: Sequence[Record], tally: Tally, scrubber: Scrubber, ending: Fa
                 tally.add(outcome, test, seconds=record.get("seconds", 0.0))
             case "failed" | "unbuilt" as outcome:
                 tally.add(outcome, test, _failure(record, scrubber), record.get("seconds", 0.0))
+            case "spared":
+                tally.passed.update(map(scrubber.relative, record["ids"]))
             case "collected":
                 collected += map(scrubber.relative, record["ids"])
             case "lines":

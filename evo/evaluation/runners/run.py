@@ -26,12 +26,14 @@ async def run_tests(
     cold: bool = False,
     trace: bool = False,
     also: Sequence[str] = (),
+    resuming: Mapping[str, object] = {},
 ) -> Report:
     """Run the tests on the box's workspace, for at most `timeout` seconds.
 
     Under pytest, `test_timeout` fails a test that hangs and, unless `stop_at_hang`, goes on to the next;
     `cold` asks for a fresh interpreter, and `trace` fills the report's coverage. `also` names files that
     were laid over the repository: the tests among them run even if the command does not name them.
+    `resuming` is the order for a fork of the pytest that `pause_tests` left in the box.
     """
     scrubber, tally = Scrubber(box.profile), Tally()
     if shadows := toolchain.new_shadows(scrubber.root):
@@ -42,12 +44,13 @@ async def run_tests(
     plain = arguments is not None
     before = {} if plain else junit.stamps(scrubber.root)
     order = {"once": plain, "test_timeout": test_timeout, "trace": trace, "also": list(also)}
-    order["stop_at_hang"] = stop_at_hang
+    order |= {"stop_at_hang": stop_at_hang, **resuming}
     with open_channel(box.profile.scratch, root=str(scrubber.root), **order) as channel:
-        plugins = filter(None, (box.profile.env.get("PYTEST_PLUGINS"), "evo_pytest.plugin"))
-        env = {"EVO_CHANNEL": str(channel.folder), "PYTEST_PLUGINS": ",".join(plugins)}
+        env = _environment(box, channel)
         if arguments is None:
             finished = await _run_command(box, toolchain, channel, also, timeout, env)
+        elif resuming:
+            finished = await box.resume(timeout=timeout, env={"EVO_CHANNEL": env["EVO_CHANNEL"]})
         elif cold:
             argv = [str(toolchain.python), "-m", "pytest", *arguments]
             finished = await box.run(argv, timeout=timeout, env=env)
@@ -68,6 +71,19 @@ async def run_tests(
         elif not tally:
             tally.add("passed", COMMAND)
     return tally.report(timed_out=finished.exceeded == "time")
+
+
+async def pause_tests(box: Box, toolchain: Toolchain, *, timeout: float, **order: object) -> None:
+    """If the command is plain pytest, have it collect the tests and pause. `box.paused` tells if it did."""
+    if (arguments := pytest_arguments(toolchain.test)) is not None:
+        root = str(box.profile.root.resolve())
+        with open_channel(box.profile.scratch, root=root, once=True, **order) as channel:
+            await box.pause("pytest", arguments, timeout=timeout, env=_environment(box, channel))
+
+
+def _environment(box: Box, channel: Channel) -> dict[str, str]:
+    plugins = filter(None, (box.profile.env.get("PYTEST_PLUGINS"), "evo_pytest.plugin"))
+    return {"EVO_CHANNEL": str(channel.folder), "PYTEST_PLUGINS": ",".join(plugins)}
 
 
 async def _run_command(

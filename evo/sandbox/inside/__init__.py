@@ -11,12 +11,15 @@ So this package is loaded apart from evo: it uses the standard library alone, an
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 FOLDER = Path(__file__).resolve().parent
 MB = 1 << 20
 TEMPORARY = ("/tmp", "/dev/shm")
 DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty")
+
+How = Literal["run", "module", "pause", "resume"]
+"""The ways to run something, each with its method in `Box`."""
 
 REPLY = "!QQQ"
 """A reply starts with the sizes of its parts: how the run ended, as JSON, then its stdout and its stderr."""
@@ -56,9 +59,9 @@ class Plan(TypedDict):
 
 
 class Request(TypedDict):
-    """One run: of `module` with `args`, or without a module, of `args` as a command."""
+    """One run."""
 
-    module: str | None
+    how: How
     args: list[str]
     timeout: float
     env: dict[str, str]

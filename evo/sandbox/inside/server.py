@@ -15,61 +15,103 @@ from typing import NoReturn
 
 from . import REPLY, TEMPORARY, Plan, Request, disk, limits, processes
 from .linux import SET_DUMPABLE, prctl
+from .output import Output
+from .paused import Paused
 from .warm import Interpreter
 
 
 def main(channel: int) -> None:
     """Serve until evo closes `channel`."""
-    with os.fdopen(channel, "rb") as requests, os.fdopen(channel, "wb", closefd=False) as replies:
-        server = Server(json.loads(requests.readline()), channel)
-        for line in requests:
-            parts = server.run(json.loads(line))
-            replies.writelines([struct.pack(REPLY, *map(len, parts)), *parts])
-            replies.flush()
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    Server(channel).serve()
 
 
 class Server:
     """The parent of every run."""
 
-    def __init__(self, plan: Plan, channel: int) -> None:
-        self._plan = plan
+    def __init__(self, channel: int) -> None:
         self._channel = channel
+        self._requests = os.fdopen(channel, "rb", closefd=False)
+        self._replies = os.fdopen(channel, "wb", closefd=False)
+        self._plan: Plan = json.loads(self._requests.readline())
         self._interpreter: Interpreter | None = None
-        self._backstops = limits.backstops(plan["limits"])
-        shared = TEMPORARY if plan["kind"] == "namespaces" else ()
+        self._paused: Paused | None = None
+        self._backstops = limits.backstops(self._plan["limits"])
+        shared = TEMPORARY if self._plan["kind"] == "namespaces" else ()
         self._mount_points = {path for folder in shared for path in Path(folder).iterdir()}
-        self._temporary = [Path(folder) for folder in [plan["private"], *shared]]
-        self._writable = [Path(plan["root"]), Path(plan["scratch"]), *self._temporary]
-        processes.adopt_orphans()
-        _set_traceable(False)
-        # The first process of a PID namespace receives only the signals that it has a handler for.
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-        signal.signal(signal.SIGCHLD, lambda *_: None)
+        self._temporary = [Path(folder) for folder in [self._plan["private"], *shared]]
+        self._writable = [Path(self._plan["root"]), Path(self._plan["scratch"]), *self._temporary]
         self._child_ended, self._wakeup = os.pipe()
         os.set_blocking(self._wakeup, False)
+        processes.adopt_orphans()
+        self._take_charge()
+
+    def serve(self) -> None:
+        """Do what evo asks, and exit when it hangs up. Returns only in a fork of a paused program."""
+        for line in self._requests:
+            request: Request = json.loads(line)
+            if request["how"] in ("module", "pause") and not self._interpreter:
+                self._interpreter = _quietly_preload(self._plan)
+            if request["how"] == "pause":
+                self._run_until_pause(request)
+            modes = {folder: folder.stat().st_mode for folder in self._writable}
+            started = time.monotonic()
+            watchdog = limits.Watchdog(self._plan["limits"], self._writable, request["timeout"])
+            output = Output()
+            pid = os.fork()
+            if pid == 0:
+                return self._become(request, output)
+            output.listen()
+            status, exceeded = self._watch(pid, output, watchdog)
+            seconds = time.monotonic() - started
+            for folder, mode in modes.items():
+                with suppress(FileNotFoundError):
+                    if folder.stat().st_mode != mode:
+                        folder.chmod(mode)
+            self._clear()
+            self._reply(status, seconds, exceeded, *output.close())
+        os._exit(0)
+
+    def _reply(self, status: int, seconds: float, exceeded: str | None, *output: bytes) -> None:
+        parts = [json.dumps({"status": status, "seconds": seconds, "exceeded": exceeded}).encode(), *output]
+        self._replies.writelines([struct.pack(REPLY, *map(len, parts)), *parts])
+        self._replies.flush()
+
+    def _take_charge(self) -> None:
+        _set_traceable(False)
+        # The first process of a PID namespace receives only the signals that it has a handler for.
+        self._on_interrupt = signal.signal(signal.SIGINT, signal.SIG_DFL)
+        self._on_child = signal.signal(signal.SIGCHLD, lambda *_: None)
         signal.set_wakeup_fd(self._wakeup, warn_on_full_buffer=False)
         self._clear()
 
-    def run(self, request: Request) -> list[bytes]:
-        """Do one run, and return the parts of the reply."""
-        if request["module"] and not self._interpreter:
-            self._interpreter = _quietly_preload(self._plan)
-        modes = {folder: folder.stat().st_mode for folder in self._writable}
-        started = time.monotonic()
-        watchdog = limits.Watchdog(self._plan["limits"], self._writable, request["timeout"])
-        output = Output()
-        pid = os.fork()
-        if pid == 0:
-            self._become(request, output)
-        output.listen()
-        status, exceeded = self._watch(pid, output, watchdog)
-        ending = {"status": status, "seconds": time.monotonic() - started, "exceeded": exceeded}
-        for folder, mode in modes.items():
-            with suppress(FileNotFoundError):
-                if folder.stat().st_mode != mode:
-                    folder.chmod(mode)
-        self._clear()
-        return [json.dumps(ending).encode(), *output.close()]
+    def _give_up_charge(self) -> None:
+        signal.set_wakeup_fd(-1)
+        signal.signal(signal.SIGCHLD, self._on_child)
+        signal.signal(signal.SIGINT, self._on_interrupt)
+        _set_traceable(True)
+        limits.impose(self._backstops)
+
+    def _run_until_pause(self, request: Request) -> NoReturn:
+        """Run the module in the server itself, which serves on from within its call of `sys.pause`."""
+
+        def pause() -> None:
+            try:
+                self._paused = Paused(own=(self._channel, self._child_ended, self._wakeup))
+                self._take_charge()
+                self._reply(0, 0.0, None, b"", b"")
+                self.serve()
+            except BaseException:  # The program must not go on in the server.
+                os._exit(1)
+
+        env = self._environment(request)
+        if not (self._interpreter and self._interpreter.suits(env)):
+            os._exit(1)
+        self._give_up_charge()
+        _silence()
+        os.chdir(self._plan["root"])
+        vars(sys)["pause"] = pause
+        self._interpreter.run(request["args"], env)
 
     def _watch(self, pid: int, output: Output, watchdog: limits.Watchdog) -> tuple[int, str | None]:
         exceeded = None
@@ -96,38 +138,34 @@ class Server:
             return -signal.SIGKILL, exceeded
         return -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status), None
 
-    def _become(self, request: Request, output: Output) -> NoReturn:
-        """Turn this fork into the run. Whatever happens, it never returns to the server's loop."""
-        status = 126
+    def _become(self, request: Request, output: Output) -> None:
+        """Turn this fork into the run. Only a paused program returns, and never to the server's loop."""
+        argv = request["args"]
         try:
-            self._detach(output)
-            module, argv = request["module"], request["args"]
-            env = {**self._plan["env"], "PWD": self._plan["root"], **request["env"]}
-            if module and self._interpreter:
+            os.setsid()
+            output.redirect()
+            self._give_up_charge()
+            for descriptor in (self._channel, self._child_ended, self._wakeup):
+                os.close(descriptor)
+            if request["how"] == "resume" and self._paused:
+                return self._paused.resume(request["env"])
+            os.chdir(self._plan["root"])
+            env = self._environment(request)
+            if request["how"] == "module" and self._interpreter:
                 if self._interpreter.suits(env):
-                    self._interpreter.run(module, argv, env)
-                argv = [self._plan["python"], "-m", module, *argv]
+                    self._interpreter.run(argv, env)
+                argv = [self._plan["python"], "-m", *argv]
             for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
                 signal.signal(ignored_by_python, signal.SIG_DFL)
             os.execvpe(argv[0], argv, env)
-        except Exception as error:
-            status = 127 if isinstance(error, FileNotFoundError) else 126
-            name = request["module"] or " ".join(request["args"][:1])
-            print(f"{name}: {getattr(error, 'strerror', error)}", file=sys.stderr, flush=True)
-        finally:
-            os._exit(status)
+        except BaseException as error:
+            with suppress(Exception):
+                name = " ".join(request["args"][:1])
+                print(f"{name}: {getattr(error, 'strerror', error)}", file=sys.stderr, flush=True)
+            os._exit(127 if isinstance(error, FileNotFoundError) else 126)
 
-    def _detach(self, output: Output) -> None:
-        os.setsid()
-        output.redirect()
-        signal.set_wakeup_fd(-1)
-        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-        for descriptor in (self._channel, self._child_ended, self._wakeup):
-            os.close(descriptor)
-        _set_traceable(True)
-        limits.impose(self._backstops)
-        os.chdir(self._plan["root"])
+    def _environment(self, request: Request) -> dict[str, str]:
+        return {**self._plan["env"], "PWD": self._plan["root"], **request["env"]}
 
     def _clear(self) -> None:
         for folder in self._temporary:
@@ -136,58 +174,21 @@ class Server:
             Path(self._plan["private"], name).mkdir()
 
 
-class Output:
-    """The pipes of a run's stdout and stderr, and what has come through them."""
-
-    def __init__(self) -> None:
-        self._pipes = (os.pipe(), os.pipe())
-        self._data = {reader: bytearray() for reader, _ in self._pipes}
-        self.open = list(self._data)
-        self.size = 0
-
-    def redirect(self) -> None:
-        """Take the run's side."""
-        for standard, (reader, writer) in enumerate(self._pipes, 1):
-            os.dup2(writer, standard)
-            os.close(reader)
-            os.close(writer)
-
-    def listen(self) -> None:
-        """Take the server's side."""
-        for _, writer in self._pipes:
-            os.close(writer)
-
-    def read(self, ready: list[int]) -> None:
-        """Read once from each pipe among `ready`, as much as a pipe can hold."""
-        for reader in [reader for reader in self.open if reader in ready]:
-            chunk = os.read(reader, 1 << 20)
-            self._data[reader] += chunk
-            self.size += len(chunk)
-            if not chunk:
-                self.open.remove(reader)
-
-    def drain(self) -> None:
-        """Read what is left, without waiting for a writer that got away."""
-        self.read(select.select(self.open, [], [], 0)[0])
-
-    def close(self) -> list[bytes]:
-        """The bytes of stdout and of stderr."""
-        for reader in self._data:
-            os.close(reader)
-        return [bytes(data) for data in self._data.values()]
-
-
 def _quietly_preload(plan: Plan) -> Interpreter:
-    # Nobody reads the server's own output until it ends, so a talkative import would block.
-    log, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
-    os.dup2(nowhere, 1)
-    os.dup2(nowhere, 2)
+    log = os.dup(2)
+    _silence()
     try:
         return Interpreter(plan)
     finally:
         os.dup2(log, 2)
         os.close(log)
-        os.close(nowhere)
+
+
+def _silence() -> None:
+    """Nobody reads the server's own output until it ends, so a talkative import would block."""
+    with Path(os.devnull).open("wb") as nowhere:
+        os.dup2(nowhere.fileno(), 1)
+        os.dup2(nowhere.fileno(), 2)
 
 
 def _set_traceable(traceable: bool) -> None:

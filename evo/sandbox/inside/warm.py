@@ -49,8 +49,9 @@ class Interpreter:
             return False
         return not any(self._shadows(entry) for entry in self._path(env) if entry not in sys.path)
 
-    def run(self, module: str, args: list[str], env: dict[str, str]) -> NoReturn:
-        """Turn this fork into `python -m module args`, up to its exit."""
+    def run(self, argv: list[str], env: dict[str, str]) -> NoReturn:
+        """Turn this process into `python -m argv`, up to its exit."""
+        module, *args = argv
         for name, value in env.items():
             if os.environ.get(name) != value:
                 os.environ[name] = value

@@ -18,6 +18,7 @@ from .failures import Hang, describe, skipped_by_code_under_test
 from .guard import Guard, foreign_hook, rewritten_test
 from .options import OVERRIDES, accept_absent_plugins
 from .repository import Repository
+from .shortcut import Shortcut
 from .tracing import Tracer
 
 Wrapper = Generator[None, Any, None]
@@ -29,7 +30,12 @@ def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginMa
     folder = os.environ.pop("EVO_CHANNEL", None)
     if folder:
         os.environ["PYTEST_PLUGINS"] = os.environ["PYTEST_PLUGINS"].replace(__name__, "").strip(",")
-        pluginmanager.register(Reporter(Channel(folder)), "evo-reporter")
+        channel = Channel(folder)
+        repository = Repository(channel.order["root"])
+        reporter = Reporter(channel, repository)
+        pluginmanager.register(reporter, "evo-reporter")
+        if "reach" in channel.order:
+            pluginmanager.register(Shortcut(channel, repository, reporter.pytest_sessionfinish))
         accept_absent_plugins(parser)
         pluginmanager.set_blocked("lfplugin")
         pluginmanager.set_blocked("nfplugin")
@@ -45,10 +51,10 @@ def _unrendered(*_: object, **__: object) -> str:
 class Reporter:
     """The hooks of one run."""
 
-    def __init__(self, channel: Channel) -> None:
+    def __init__(self, channel: Channel, repository: Repository) -> None:
         self._channel = channel
-        self._repository = Repository(channel.order["root"])
-        self._tracer = Tracer(self._repository) if channel.order["trace"] else None
+        self._repository = repository
+        self._tracer = Tracer(self._repository) if channel.order.get("trace") else None
         self._errors: list[tuple[BaseException, str | None]] = []
         self._reports: list[pytest.TestReport] = []
         self._began = time_ns()
@@ -68,7 +74,7 @@ class Reporter:
     def pytest_cmdline_main(self, config: pytest.Config) -> Wrapper:
         vars(config.option).update(OVERRIDES)
         named = [Path(os.path.abspath(argument)) for argument in config.args]  # noqa: PTH100
-        for path in (Path(self._channel.order["root"], path) for path in self._channel.order["also"]):
+        for path in (Path(self._channel.order["root"], path) for path in self._channel.order.get("also", ())):
             patterns = config.getini("python_files")
             is_test = any(fnmatch(path.name, pattern) or path.match(pattern) for pattern in patterns)
             if is_test and not any(place in named for place in (path, *path.parents)):
@@ -79,7 +85,7 @@ class Reporter:
     def pytest_collection(self, session: pytest.Session) -> Wrapper:
         with self._importing():
             yield
-        self._channel.send("collected", ids=[self._id(item) for item in session.items])
+        self._channel.send("collected", ids=[self._repository.name(item) for item in session.items])
         self._check(thorough=True)
         path = rewritten_test(self._manager, self._repository, self._began)
         if path:
@@ -96,10 +102,10 @@ class Reporter:
         call = getattr(report, "call", None)
         error = outcome.excinfo[1] if outcome.excinfo else call and call.excinfo and call.excinfo.value
         if report and report.skipped and not (error and skipped_by_code_under_test(error, self._repository)):
-            self._channel.send("skipped", id=self._id(collector))
+            self._channel.send("skipped", id=self._repository.name(collector))
         else:
             failure = describe(error or Exception(report and report.longreprtext), self._repository)
-            self._channel.send("unbuilt", id=self._id(collector), **failure)
+            self._channel.send("unbuilt", id=self._repository.name(collector), **failure)
         if outcome.excinfo:  # A sys.exit() at import would keep the other files from running.
             outcome.force_result(pytest.CollectReport(collector.nodeid, "failed", "It exited.", []))
 
@@ -117,8 +123,9 @@ class Reporter:
         if outcome.excinfo:
             self._errors.append((outcome.excinfo[1], None))
         self._check(thorough=False)
-        self._send_result(self._id(item), cut_short=bool(outcome.excinfo))
-        self._send_lines(self._id(item))
+        test = self._repository.name(item)
+        self._send_result(test, cut_short=bool(outcome.excinfo))
+        self._send_lines(test)
         if any(isinstance(error, Hang) for error, _ in self._errors):
             self._channel.send("hung")
             item.session.shouldstop = self._channel.order["stop_at_hang"] and "A test hangs."
@@ -199,14 +206,6 @@ class Reporter:
             self._channel.send("lines", id=test, lines=own)
             if test and shared:
                 self._channel.send("lines", id="", lines=shared)
-
-    def _id(self, node: pytest.Item | pytest.Collector) -> str:
-        """pytest's own id, but from the repository's root wherever pytest has its rootdir."""
-        path = self._repository.relative(str(node.path))
-        _, separator, name = node.nodeid.partition("::")
-        if path is None:
-            return node.nodeid if separator else ""
-        return path + separator + name
 
 
 _GUARD = Guard()

@@ -6,6 +6,8 @@ import os
 import re
 import sys
 
+import pytest
+
 _TEST = re.compile(r"(^|/)(tests?/|(conftest|tests?|test_[^/]*|[^/]*_test)\.py$)")
 
 
@@ -29,3 +31,11 @@ class Repository:
         """Whether the file belongs to the repository, and not to its tests."""
         path = self.relative(filename)
         return path is not None and path not in self.test_files and not _TEST.search(path)
+
+    def name(self, node: pytest.Item | pytest.Collector) -> str:
+        """pytest's own id, but from the repository's root wherever pytest has its rootdir."""
+        path = self.relative(str(node.path))
+        _, separator, name = node.nodeid.partition("::")
+        if path is None:
+            return node.nodeid if separator else ""
+        return path + separator + name

@@ -1,0 +1,102 @@
+"""Pauses pytest once it has collected the unpatched tests, and runs some of them in each fork from there."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections import defaultdict
+from typing import Callable, Sequence
+
+import pytest
+
+from .channel import Channel
+from .repository import Repository
+from .swap import Modules, UnfitError
+from .witness import Witness
+
+
+class Shortcut:
+    """`finish` makes the last report of a run. See evo/evaluation/shortcut.py for the other side."""
+
+    def __init__(self, channel: Channel, repository: Repository, finish: Callable[[], None]) -> None:
+        self._channel = channel
+        self._repository = repository
+        self._finish = finish
+        self._pause = vars(sys).pop("pause")
+        self._sparable = set(channel.order["sparable"])
+        self._reaching: dict[str, dict[int, set[str]]] = defaultdict(lambda: defaultdict(set))
+        for test, lines in channel.order["reach"].items():
+            for path, number in lines:
+                self._reaching[path][number].add(test)
+        self._witness = Witness(repository)
+        self._witness.start()
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> bool:
+        if not self._witness.stop():
+            return True
+        self._modules = Modules(self._repository, self._witness)
+        tests = [(self._repository.name(item), item) for item in session.items]
+        self._channel.close()
+        self._pause()
+
+        self._channel.open(os.environ.pop("EVO_CHANNEL"))
+        order = self._channel.order
+        if order.get("survey") == "alone":
+            self._run_each_alone(tests)
+        elif order.get("survey"):
+            self._run(tests, set(), witnessed=True)
+        else:
+            self._run(tests, self._swap(order["changed"]))
+        self._finish()
+        os._exit(0)
+
+    def _swap(self, paths: Sequence[str]) -> set[str]:
+        """Bring the changes into effect, and return the tests that cannot reach them."""
+        spared = set(self._sparable)
+        for path in paths:
+            try:
+                changed = self._modules.swap(path)
+            except UnfitError:
+                os._exit(1)
+            reaching = self._reaching[path]
+            parts = [set().union(*reaching.values())] if changed is None else [reaching[n] for n in changed]
+            # Code that no test seems to reach may be run out of sight, as by a JIT compiler.
+            if not all(parts) or any("" in part for part in [*parts, reaching[0]]):
+                spared.clear()
+            spared.difference_update(*parts, reaching[0])
+        return spared
+
+    def _run(
+        self, tests: Sequence[tuple[str, pytest.Item]], spared: set[str], *, witnessed: bool = False
+    ) -> None:
+        """Report in the usual order, so that a crash or a hang leaves the same tests without a result."""
+        upcoming = iter([item for test, item in tests if test not in spared][1:])
+        passed_over: list[str] = []
+        for test, item in tests:
+            if test in spared:
+                passed_over.append(test)
+                continue
+            if passed_over:
+                self._channel.send("spared", ids=passed_over)
+                passed_over = []
+            if witnessed:
+                self._witness.start()
+            item.config.hook.pytest_runtest_protocol(item=item, nextitem=next(upcoming, None))
+            if witnessed:
+                unseen = {} if self._witness.stop() else {"": [0]}
+                self._channel.send("lines", id=test, lines={**self._witness.places(), **unseen})
+            if item.session.shouldstop or item.session.shouldfail:
+                return
+        self._channel.send("spared", ids=passed_over)
+
+    def _run_each_alone(self, tests: Sequence[tuple[str, pytest.Item]]) -> None:
+        """No cache is warm, and as the last test goes first, none finds a file that an earlier one wrote."""
+        for test in reversed(tests):
+            if os.fork() == 0:
+                try:
+                    self._channel.adopt()
+                    self._run([test], set(), witnessed=True)
+                finally:
+                    os._exit(0)
+            os.wait()
