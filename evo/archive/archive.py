@@ -22,13 +22,16 @@ class Archive:
         """Where `scored` belongs."""
         return tuple(measure.bin(scored) for measure in self._measures)
 
+    def admits(self, scored: Scored) -> bool:
+        """Whether `scored` would become an elite. An elite yields only to a better one."""
+        elite = self.cells.get(self.cell(scored))
+        return not scored.evaluation.rejected and (elite is None or scored.rank > elite.rank)
+
     def add(self, scored: Scored) -> bool:
-        """Whether `scored` became an elite. An elite yields only to a better one."""
-        cell = self.cell(scored)
-        if scored.evaluation.rejected or (cell in self.cells and scored.rank <= self.cells[cell].rank):
-            return False
-        self.cells[cell] = scored
-        return True
+        """Whether `scored` became an elite."""
+        if admitted := self.admits(scored):
+            self.cells[self.cell(scored)] = scored
+        return admitted
 
     @property
     def elites(self) -> list[Scored]:

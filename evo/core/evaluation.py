@@ -30,7 +30,7 @@ class Evaluation:
     measures: Mapping[str, float] = field(default_factory=dict)
     """The other numbers that the task's `score` command printed."""
     provisional: bool = False
-    """It was found by a shortcut. Before anything is built on it, `Run.in_full` checks it."""
+    """The tests took the shortcut. `Run.in_full` puts that to a full run."""
 
     @property
     def passed(self) -> bool:

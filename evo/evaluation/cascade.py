@@ -15,8 +15,8 @@ from evo.core.candidate import Candidate
 from evo.core.evaluation import Evaluation, Scored
 from evo.core.report import COMMAND, Line, Report, Suspect
 from evo.core.task import Task
-from evo.evaluation import grading
-from evo.evaluation.bench import Bench, Timeouts
+from evo.evaluation import grading, shortcut
+from evo.evaluation.bench import Bench, Reach, Timeouts
 from evo.evaluation.criteria import Criteria
 from evo.evaluation.executor import Executor
 from evo.evaluation.stages import Stage, Tests, Trial
@@ -46,6 +46,7 @@ class Cascade:
     traceable: bool
     """Whether the test runner can report coverage."""
     _traces: LRUCache[str, asyncio.Task[Report]] = field(default_factory=lambda: LRUCache(16), init=False)
+    _survey: asyncio.Task[Reach | None] | None = field(default=None, init=False)
 
     def fingerprint(self, candidate: Candidate) -> str:
         """Formatting makes no difference, unless the task's own linter can reject a patch for it."""
@@ -53,7 +54,8 @@ class Cascade:
 
     async def evaluate(self, candidate: Candidate, *, fresh: bool = False, quick: bool = False) -> Evaluation:
         """A `fresh` evaluation runs in a new process on a new copy, and a pass in it is checked for luck."""
-        job = partial(self._cascade, self.stages, candidate, quick=quick)
+        reach = await self._reach() if quick and shortcut.suits(candidate) else None
+        job = partial(self._cascade, self.stages, candidate, reach)
         evaluation = await self._run(job, candidate, _BREAKS_THE_BENCH, fresh=fresh)
         if not (evaluation.passed and self.criteria.repeats):
             return evaluation
@@ -75,15 +77,22 @@ class Cascade:
 
     async def close(self) -> None:
         """Stop the traced runs that nobody waits for any more."""
-        for trace in self._traces.values():
-            trace.cancel()
-        await asyncio.gather(*self._traces.values(), return_exceptions=True)
+        tasks = [*self._traces.values(), *filter(None, [self._survey])]
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _reach(self) -> Reach | None:
+        if not any(isinstance(stage, Tests) and stage.shortcut for stage in self.stages.values()):
+            return None
+        self._survey = self._survey or asyncio.create_task(shortcut.survey(self.executor, self.criteria))
+        return await asyncio.shield(self._survey)
 
     async def _cascade(
-        self, stages: Mapping[str, Stage], candidate: Candidate, bench: Bench, *, quick: bool = False
+        self, stages: Mapping[str, Stage], candidate: Candidate, reach: Reach | None, bench: Bench
     ) -> Evaluation:
         bench.checkout(candidate.changes)
-        trial, evaluation = Trial(candidate, bench, self.task, self.criteria, quick), Evaluation()
+        trial, evaluation = Trial(candidate, bench, self.task, self.criteria, reach), Evaluation()
         for name, stage in stages.items():
             evaluation = replace(await stage.check(trial, evaluation), stage=name)
             if evaluation.rejected:
@@ -91,7 +100,7 @@ class Cascade:
         return evaluation
 
     async def _test(self, candidate: Candidate) -> Evaluation:
-        job = partial(self._cascade, {"tests": Tests()}, candidate)
+        job = partial(self._cascade, {"tests": Tests()}, candidate, None)
         return await self._run(job, candidate, _BREAKS_THE_BENCH)
 
     async def _unless_lucky(self, candidate: Candidate, evaluation: Evaluation) -> Evaluation:

@@ -1,14 +1,17 @@
 """The shortcut through a pytest suite: no imports, no collection, and only tests that a change can reach."""
 
-import asyncio
 import time
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from functools import partial
 
+from evo.core.awaiting import all_of
 from evo.core.candidate import Candidate
 from evo.core.report import COMMAND, Line, Report
-from evo.evaluation.bench import Bench, Reach
+from evo.evaluation.bench import Bench, Reach, Timeouts
 from evo.evaluation.criteria import Criteria
+from evo.evaluation.executor import Executor
 from evo.evaluation.runners import NOT_RUN
 from evo.sandbox import SandboxError
 
@@ -17,64 +20,65 @@ SHARED = ""
 UNSEEN = Line("", 0)
 """Among what a test reaches: it started a process or ended the tracing, so it may reach anything."""
 
-_UNSURVEYED = Reach()
+_PARTS = 8
+_SPARING_NONE = Reach()
 
 
-@dataclass
-class Shortcut:
-    """Finds out once whether the unpatched tests do the same by the shortcut, and what each one reaches."""
-
-    _surveying: asyncio.Lock = field(default_factory=asyncio.Lock)
-    _reach: Reach | None = _UNSURVEYED
-
-    async def test(self, bench: Bench, candidate: Candidate, criteria: Criteria) -> Report | None:
-        """The report on `candidate`, if the shortcut is open to it. It may leave anything checked out."""
-        edits_only = all(
-            path.endswith(".py") and path in candidate.base and text is not None
-            for path, text in candidate.changes.items()
-        )
-        if not edits_only or criteria.cold or not criteria.timeouts.stop_at_hang:
-            return None
-        async with self._surveying:
-            if self._reach is _UNSURVEYED:
-                self._reach = await _survey(bench, criteria)
-        if self._reach is None or not await bench.pause(self._reach, criteria.timeouts):
-            return None
-        bench.checkout(candidate.changes)
-        report = await bench.resume(criteria.timeouts, changed=list(candidate.changes))
-        return None if COMMAND in report.failed else report
+def suits(candidate: Candidate) -> bool:
+    """Whether it only edits Python files. Which edits can be swapped in is for their interpreter to say."""
+    changes = candidate.changes.items()
+    return all(path.endswith(".py") and path in candidate.base and text is not None for path, text in changes)
 
 
-async def _survey(bench: Bench, criteria: Criteria) -> Reach | None:
-    """Run the tests together and then each alone, which shows what it reaches when no cache is warm."""
+async def take(bench: Bench, candidate: Candidate, reach: Reach, timeouts: Timeouts) -> Report | None:
+    """The report on `candidate`, if the shortcut is open to it. It may leave anything checked out."""
+    if not await bench.pause(reach, timeouts):
+        return None
+    bench.checkout(candidate.changes)
+    report = await bench.resume(timeouts, changed=list(candidate.changes))
+    return None if COMMAND in report.failed else report
 
-    async def run(how: str, seconds: float) -> Report:
-        bench.checkout({})
-        limits = replace(criteria.timeouts, run=seconds, test=5 * criteria.timeouts.test)
-        return await bench.resume(limits, survey=how)
 
+async def survey(executor: Executor, criteria: Criteria) -> Reach | None:
+    """What each unpatched test reaches; or `None`, if they do not do by the shortcut what they should.
+
+    They run together, and then each alone: so no cache hides a call, and a test that needs another shows.
+    """
+    limits = replace(criteria.timeouts, run=2 * criteria.timeouts.run, test=5 * criteria.timeouts.test)
+    if criteria.cold or not limits.stop_at_hang:
+        return None
     with suppress(SandboxError):
-        if await bench.pause(_UNSURVEYED, criteria.timeouts):
-            began = time.monotonic()
-            together = await run("together", 2 * criteria.timeouts.run)
-            if _as_at_the_start(together, criteria):
-                # Dear fixtures are set up again for each test, and may make this not worth the wait.
-                alone = await run("alone", 5 + 5 * (time.monotonic() - began) + len(together.passed) / 20)
-                return _reach(together, alone) if _as_at_the_start(alone, criteria) else Reach()
+        together, seconds = await executor.run(partial(_witness, limits, None))
+        broke_off = COMMAND in together.failed or NOT_RUN in together.failed.values()
+        if broke_off or not _as_at_the_start([together], criteria):
+            return None
+        tests = list(together.coverage)
+        # Dear fixtures are set up again for each test, and may make this not worth the wait.
+        limits = replace(limits, run=criteria.timeouts.test + (5 * seconds + len(tests) / 10) / _PARTS)
+        parts = (partial(_witness, limits, tests[first::_PARTS]) for first in range(min(_PARTS, len(tests))))
+        alone = [report for report, _ in await all_of(map(executor.run, parts))]
+        return _reach(together, alone) if _as_at_the_start(alone, criteria) else _SPARING_NONE
     return None
 
 
-def _as_at_the_start(report: Report, criteria: Criteria) -> bool:
-    broke_off = report.timed_out or COMMAND in report.failed or NOT_RUN in report.failed.values()
-    return not broke_off and criteria.kept <= report.passed and criteria.targets <= report.failed.keys()
+async def _witness(limits: Timeouts, alone: Sequence[str] | None, bench: Bench) -> tuple[Report, float]:
+    if not await bench.pause(_SPARING_NONE, limits):
+        return Report(failed={COMMAND: NOT_RUN}), 0.0
+    bench.checkout({})
+    began = time.monotonic()
+    return await bench.resume(limits, alone=alone), time.monotonic() - began
 
 
-def _reach(together: Report, alone: Report) -> Reach:
+def _as_at_the_start(reports: Sequence[Report], criteria: Criteria) -> bool:
+    passed = frozenset().union(*(report.passed for report in reports))
+    in_time = not any(report.timed_out for report in reports)
+    return in_time and criteria.kept <= passed and criteria.targets.isdisjoint(passed)
+
+
+def _reach(together: Report, alone: Sequence[Report]) -> Reach:
     """What a test reaches only after others have run is shared: sparing those could hide a change to it."""
-    own = alone.coverage
+    own = {test: lines for report in alone for test, lines in report.coverage.items()}
     shared = frozenset().union(*(lines - own.get(test, set()) for test, lines in together.coverage.items()))
-    passed = {
-        test for test in together.passed & alone.passed if UNSEEN not in together.coverage.get(test, ())
-    }
-    sparable = frozenset(test for test in passed if UNSEEN not in own.get(test, [UNSEEN]))
-    return Reach({**own, SHARED: shared}, sparable)
+    unseen = {test for test, lines in [*own.items(), *together.coverage.items()] if UNSEEN in lines}
+    passed = together.passed & frozenset().union(*(report.passed for report in alone))
+    return Reach({**own, SHARED: shared}, passed.intersection(own) - unseen)

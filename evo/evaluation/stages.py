@@ -14,13 +14,13 @@ from evo.core.errors import InputError
 from evo.core.evaluation import Evaluation
 from evo.core.report import Failure, Finding, Line, Report
 from evo.core.task import Task
-from evo.evaluation.bench import Bench
+from evo.evaluation import shortcut
+from evo.evaluation.bench import Bench, Reach
 from evo.evaluation.criteria import Criteria
 from evo.evaluation.inline import changed_inline_test
 from evo.evaluation.lint import NOWHERE, added, lint
 from evo.evaluation.runners import NOT_RUN
 from evo.evaluation.runners.scrub import Scrubber
-from evo.evaluation.shortcut import Shortcut
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,8 @@ class Trial:
     bench: Bench
     task: Task
     criteria: Criteria
-    quick: bool = False
-    """A stage may take a shortcut, and then marks the evaluation as `provisional`."""
+    reach: Reach | None = None
+    """Present when the tests may take the shortcut."""
 
 
 class Stage(Protocol):
@@ -101,23 +101,22 @@ class Lint:
         return await lint(bench.box, bench.toolchain, tuple(trial.candidate.changes), timeout=self.timeout)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Tests:
     """Runs the tests, and gives credit for each. With `shortcut` off, every candidate gets a full run."""
 
     __test__ = False
 
     shortcut: bool = True
-    _shortcut: Shortcut = field(default_factory=Shortcut, init=False)
 
     async def check(self, trial: Trial, so_far: Evaluation) -> Evaluation:
         criteria, usual = trial.criteria, trial.criteria.timeouts
         if path := changed_inline_test(trial.candidate, criteria.kept | criteria.targets):
             message = f"The tests inside {path} may not be changed. Put them back as they were."
             return _reject(so_far, "(tests)", Failure(message, (Line(path, 1),)))
-        report = None
-        if trial.quick and self.shortcut:
-            report = await self._shortcut.test(trial.bench, trial.candidate, criteria)
+        report = (
+            await shortcut.take(trial.bench, trial.candidate, trial.reach, usual) if trial.reach else None
+        )
         provisional = report is not None
         if report is None:
             trial.bench.checkout(trial.candidate.changes)

@@ -54,8 +54,8 @@ class Judge(Protocol):
     def fingerprint(self, candidate: Candidate) -> str:
         """Equal for candidates that must get the same evaluation."""
 
-    async def evaluate(self, candidate: Candidate, *, fresh: bool = False) -> Evaluation:
-        """Take `candidate` through the cascade; in a new process on a new copy when `fresh`."""
+    async def evaluate(self, candidate: Candidate, *, fresh: bool = False, quick: bool = False) -> Evaluation:
+        """Take `candidate` through the cascade: `fresh` on a new copy, `quick` by any shortcut."""
 
     async def localise(self, scored: Scored, focus: str | None) -> tuple[Suspect, ...]:
         """The editable lines most likely to make the test `focus` fail, the likeliest first."""

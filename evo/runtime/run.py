@@ -115,14 +115,31 @@ class Run:
         return self.router.choose(list(self.agents), step.rng)
 
     async def evaluate(
-        self, candidate: Candidate, authors: frozenset[str] = frozenset(), *, proviso: Proviso | None = None
+        self,
+        candidate: Candidate,
+        authors: frozenset[str] = frozenset(),
+        *,
+        quick: bool = False,
+        proviso: Proviso | None = None,
     ) -> Scored:
-        """Take `candidate` through the cascade. It does not count against `budget.candidates`."""
-        judging = partial(self.judge.evaluate, candidate)
+        """Take `candidate` through the cascade. It does not count against `budget.candidates`.
+
+        A `quick` evaluation may be provisional.
+        """
+        place, judging = (
+            "screen" if quick else "evaluate",
+            partial(self.judge.evaluate, candidate, quick=quick),
+        )
         evaluation = await self.steps.do(
-            Evaluation, "evaluate", candidate.id, judging, timed=True, proviso=proviso
+            Evaluation, place, candidate.id, judging, timed=True, proviso=proviso
         )
         return Scored(candidate, evaluation, edits.size(candidate), authors)
+
+    async def in_full(self, scored: Scored) -> Scored:
+        """`scored`, with the verdict of a full run if its own is provisional."""
+        return (
+            await self.evaluate(scored.candidate, scored.authors) if scored.evaluation.provisional else scored
+        )
 
     async def confirm(self, scored: Scored, *, final: bool = False) -> Scored:
         """Evaluate `scored` again, in a new process on a new copy. The worse result stands.

@@ -28,6 +28,8 @@ Propose = Callable[[Step], Awaitable[Draft]]
 Metrics = Callable[[], Mapping[str, float]]
 
 MAX_FINALISTS = 32
+ALWAYS_IN_FULL = 16
+"""So many proposals take no shortcut. Finding one costs about as much, and a short run would gain nothing."""
 EXHAUSTED_AFTER = 64
 """So many exhausted briefs, with no new candidate between them, end the run."""
 
@@ -140,10 +142,13 @@ class Window:
             claiming.end()
             # So a slow reply holds up no later evaluation, and only one that it makes a repeat is wasted.
             is_first = partial(self._repeats.uphold, fingerprint, step.index, claiming)
-            scored = await self._run.evaluate(candidate, authors, proviso=is_first)
+            quick = step.index >= ALWAYS_IN_FULL
+            scored = await self._run.evaluate(candidate, authors, quick=quick, proviso=is_first)
             await is_first()
         except RepeatError:
             return proposal
+        if _shows_promise(scored, draft.parents[0], best):
+            scored = await self._run.in_full(scored)
         if scored.evaluation.passed and not best.beats(scored):
             scored = await self._run.confirm(scored)
         return replace(proposal, outcome="judged", reason=scored.evaluation.rejected, scored=scored)
@@ -213,3 +218,9 @@ class Window:
             metrics=dict(metrics()),
         )
         self._run.record(f"generation/{self._generation}", generation)
+
+
+def _shows_promise(scored: Scored, parent: Scored, best: Scored) -> bool:
+    """Whether it mends a test or betters a candidate, so that the search may build on its evaluation."""
+    mends = parent.evaluation.failing - scored.evaluation.failing
+    return not scored.evaluation.rejected and bool(mends or scored.beats(parent) or scored.rank > best.rank)

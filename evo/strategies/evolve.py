@@ -54,8 +54,8 @@ class Evolve:
             island = proposal.index % self.islands
             editor.observe(proposal)
             repairers[island].observe(proposal)
-            if proposal.scored:
-                islands.add(island, proposal.scored)
+            if proposal.scored and islands.archives[island].admits(proposal.scored):
+                islands.add(island, await run.in_full(proposal.scored))
             if (proposal.index + 1) % self.migration_interval == 0:
                 islands.migrate(self.migrants)
 

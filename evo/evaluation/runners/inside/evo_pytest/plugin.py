@@ -32,10 +32,9 @@ def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginMa
         os.environ["PYTEST_PLUGINS"] = os.environ["PYTEST_PLUGINS"].replace(__name__, "").strip(",")
         channel = Channel(folder)
         repository = Repository(channel.order["root"])
-        reporter = Reporter(channel, repository)
-        pluginmanager.register(reporter, "evo-reporter")
+        pluginmanager.register(Reporter(channel, repository), "evo-reporter")
         if "reach" in channel.order:
-            pluginmanager.register(Shortcut(channel, repository, reporter.pytest_sessionfinish))
+            pluginmanager.register(Shortcut(channel, repository))
         accept_absent_plugins(parser)
         pluginmanager.set_blocked("lfplugin")
         pluginmanager.set_blocked("nfplugin")
@@ -57,6 +56,8 @@ class Reporter:
         self._tracer = Tracer(self._repository) if channel.order.get("trace") else None
         self._errors: list[tuple[BaseException, str | None]] = []
         self._reports: list[pytest.TestReport] = []
+        # The guard is dear, and whatever a candidate seems to gain by the shortcut is put to a full run.
+        self._guarded = "reach" not in channel.order
         self._began = time_ns()
         channel.send("start")
 
@@ -122,7 +123,8 @@ class Reporter:
         outcome = yield
         if outcome.excinfo:
             self._errors.append((outcome.excinfo[1], None))
-        self._check(thorough=False)
+        if self._guarded:
+            self._check(thorough=False)
         test = self._repository.name(item)
         self._send_result(test, cut_short=bool(outcome.excinfo))
         self._send_lines(test)

@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import sys
 from collections import defaultdict
-from typing import Callable, Sequence
+from contextlib import suppress
+from functools import lru_cache
+from typing import Sequence
 
 import pytest
 
@@ -16,12 +18,11 @@ from .witness import Witness
 
 
 class Shortcut:
-    """`finish` makes the last report of a run. See evo/evaluation/shortcut.py for the other side."""
+    """See evo/evaluation/shortcut.py for the other side."""
 
-    def __init__(self, channel: Channel, repository: Repository, finish: Callable[[], None]) -> None:
+    def __init__(self, channel: Channel, repository: Repository) -> None:
         self._channel = channel
         self._repository = repository
-        self._finish = finish
         self._pause = vars(sys).pop("pause")
         self._sparable = set(channel.order["sparable"])
         self._reaching: dict[str, dict[int, set[str]]] = defaultdict(lambda: defaultdict(set))
@@ -37,18 +38,20 @@ class Shortcut:
             return True
         self._modules = Modules(self._repository, self._witness)
         tests = [(self._repository.name(item), item) for item in session.items]
+        _trim(session)
         self._channel.close()
         self._pause()
 
         self._channel.open(os.environ.pop("EVO_CHANNEL"))
         order = self._channel.order
-        if order.get("survey") == "alone":
-            self._run_each_alone(tests)
-        elif order.get("survey"):
-            self._run(tests, set(), witnessed=True)
-        else:
+        if "changed" in order:
             self._run(tests, self._swap(order["changed"]))
-        self._finish()
+        elif order["alone"]:
+            chosen = set(order["alone"])
+            self._run_each_alone([(test, item) for test, item in tests if test in chosen])
+        else:
+            self._run(tests, set(), witnessed=True)
+        self._channel.send("end")
         os._exit(0)
 
     def _swap(self, paths: Sequence[str]) -> set[str]:
@@ -100,3 +103,18 @@ class Shortcut:
                 finally:
                     os._exit(0)
             os.wait()
+
+
+def _trim(session: pytest.Session) -> None:
+    """Do once what each fork would repeat, and drop the output that nobody reads."""
+    vars(session)["gethookproxy"] = lru_cache(maxsize=None)(session.gethookproxy)
+    for item in session.items:
+        _ = item.location, item.ihook
+    hooks, terminal = session.config.hook, session.config.pluginmanager.get_plugin("terminalreporter")
+    for hook in (
+        hooks.pytest_runtest_logstart,
+        hooks.pytest_runtest_logreport,
+        hooks.pytest_runtest_logfinish,
+    ):
+        with suppress(AttributeError, ValueError):
+            hook._remove_plugin(terminal)
