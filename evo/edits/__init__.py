@@ -9,8 +9,9 @@ from evo.edits.blocks import MAX_REPLY
 from evo.edits.equivalence import fingerprint
 from evo.edits.lines import split_lines
 from evo.edits.outline import Function, functions
+from evo.edits.python import parse_python
 from evo.edits.rewrite import apply_functions
-from evo.edits.syntax import parse_python, syntax_error
+from evo.edits.syntax import syntax_error
 
 __all__ = [
     "MAX_REPLY",

@@ -14,7 +14,7 @@ from evo.edits import braces
 from evo.edits.blocks import fenced
 from evo.edits.lines import indent_of
 from evo.edits.outline import first_line, functions
-from evo.edits.syntax import PYTHON, parse_python
+from evo.edits.python import PYTHON, parse_python
 
 _STATEMENT = re.compile(r"\s*+(?:@\w|(?:async +)?def |import |from \S+ import|\w++ *+(?::[^=]*+)?=)")
 _CLASS = re.compile(r"\s*+class (\w+)")

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from evo.edits import braces
 from evo.edits.lines import BOM, split_lines
-from evo.edits.syntax import PYTHON, parse_python
+from evo.edits.python import PYTHON, parse_python
 
 
 @dataclass(frozen=True)

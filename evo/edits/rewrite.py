@@ -13,8 +13,9 @@ from evo.edits.equivalence import essence
 from evo.edits.lines import indent_of, legible
 from evo.edits.outline import Function, functions
 from evo.edits.page import Page
+from evo.edits.python import PYTHON, parse_python
 from evo.edits.splices import Splice, differences
-from evo.edits.syntax import PYTHON, parse_python, syntax_error
+from evo.edits.syntax import syntax_error
 
 _SCAFFOLDING = ("__init__", "constructor", "new", "main")
 """What a model makes up so that its example runs. These are replaced only when they were asked for."""

@@ -1,49 +1,30 @@
-"""Parsing files that anybody may have written, with no warnings and no crashes."""
+"""Finding out whether a file can be loaded at all."""
 
-import ast
 import json
 import re
-import threading
 import tomllib
-import warnings
-from typing import cast
 
-from evo.core.candidate import encode
 from evo.core.report import Finding, Line
 from evo.edits.lines import BOM, legible
+from evo.edits.python import PYTHON, UNPARSABLE, compile_python, parts
 
-PYTHON = (".py", ".pyi", ".pyw")
-_UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 _JSON_WITH_COMMENTS = re.compile(r"(?:^|/)(?:[tj]sconfig[^/]*|\.eslintrc|\.?devcontainer|\.vscode/.*)\.json$")
-_FILTERS = threading.Lock()  # Warning filters are global to the process.
-
-
-def parse_python(text: str) -> ast.Module | None:
-    """A fresh tree of `text`, read as an import would read its bytes; `None` if it does not parse."""
-    try:
-        return cast(ast.Module, _compile(text, ast.PyCF_ONLY_AST))
-    except _UNPARSABLE:
-        return None
 
 
 def syntax_error(path: str, text: str) -> Finding | None:
     """Why a Python, JSON or TOML file cannot be loaded; `None` if it can, or is of another kind."""
     try:
         if path.endswith(PYTHON):
-            _compile(text, 0)
+            if not ((found := parts(text)) and all(part.sound for part in found)):
+                compile_python(text)
         elif path.endswith(".json") and not _JSON_WITH_COMMENTS.search(path):
             json.loads(text.removeprefix(BOM), parse_int=str)
         elif path.endswith(".toml"):
             tomllib.loads(text.removeprefix(BOM))
-    except _UNPARSABLE as error:
+    except UNPARSABLE as error:
         number, message = _explained(error)
         return Finding(Line(path, max(1, number)), legible(f"syntax error: {message}"), fatal=True)
     return None
-
-
-def _compile(text: str, flags: int) -> object:
-    with _FILTERS, warnings.catch_warnings(action="ignore"):
-        return compile(encode(text), "<candidate>", "exec", flags, dont_inherit=True, optimize=0)
 
 
 def _explained(error: BaseException) -> tuple[int, str]:

@@ -9,6 +9,9 @@ from evo.edits import parse_python, syntax_error
     [
         ("a.py", "x = 1\ndef f(:\n", 2),
         ("a.py", "x = 1\nreturn x\n", 2),
+        ("a.py", "class A:\n    x = 1\n\n    def f(self):\n        break\n", 5),
+        ("a.py", "x = 1\n\ndef f(): ...\nfrom __future__ import annotations\n", 4),
+        ("a.py", "x = 1\n\ndef f(): ...\nif f:\n    global x\n", 5),
         ("a.json", '{\n"a": 1,\n"b" 2}', 3),
         ("a.json", "[" * 100_000, 1),
         ("a.toml", "a = 1\nb = \n", 2),
@@ -30,6 +33,7 @@ def test_an_error_that_moves_keeps_its_message():
     [
         ("a.py", "\ufeffx = '\\d'\nassert (x is 1, 2)\n"),
         ("a.py", "# coding: latin-1\nx = '\udce9'\n"),
+        ("a.py", "global x\nx = '''\n\ndef f(:\n'''\n"),
         ("a.json", "\ufeff{}"),
         ("web/tsconfig.json", "{ // a comment\n}"),
         ("a.rs", "fn ("),
