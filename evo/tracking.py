@@ -3,27 +3,32 @@
 import logging
 import os
 import re
+import threading
 import time
 import warnings
-from collections.abc import Callable, Mapping
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections import deque
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
 from evo.analysis.result import Result
 from evo.core.candidate import printable
-from evo.journal import Entry
+from evo.journal import Entry, Journal
 from evo.journal.records import Generation, Header
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
+    from mlflow.entities import Metric
 
 log = logging.getLogger(__name__)
 
 EXPERIMENT = "evo"
+PERIOD = 1.0
+"""Seconds between batches, and before the first, which loads MLflow."""
 MAX_PARAMETER = 500
 """Older servers refuse longer values. The whole value is in the artifact config.yaml."""
 _SWITCHES = {
@@ -44,34 +49,36 @@ def tracking_uri() -> str:
 class Tracker:
     """Follows a journal into one MLflow run. A resumed run goes on in the same one."""
 
-    def __init__(self, folder: Path, header: Header) -> None:
+    def __init__(self, journal: Journal, header: Header) -> None:
         self._uri = tracking_uri()
         self._candidates = -1.0
         """How far an earlier process has logged this run."""
+        self._generations: deque[Entry] = deque()
+        journal.follow(self._generations.append, only=Generation)
+        self._result: Result | None = None
+        self._over = threading.Event()
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="evo-mlflow")
-        self._last: Future[None] = self._thread.submit(self._open, folder, header)
-
-    def __call__(self, entry: Entry) -> None:
-        if entry.holds(Generation):
-            self._then(self._log_generation, entry)
+        self._work = self._thread.submit(self._follow, journal.folder, header)
 
     def finish(self, result: Result | None) -> None:
         """Log the result and the run's files, and wait until all is stored. A failure is only a warning."""
-        self._then(self._log_result, result)
+        self._result = result
+        self._over.set()
         self._thread.shutdown()
-        if error := self._last.exception():
+        if error := self._work.exception():
             cause = re.sub(r"//[^/\s]*@", "//", str(error).strip().partition("\n")[0])[:300]
             log.warning(
                 "MLflow did not get this run: %s\nThe run's folder is whole; `evo resume` logs it again.",
                 cause,
             )
 
-    def _then(self, job: Callable[[Any], None], argument: object) -> None:
-        def after(previous: Future[None]) -> None:
-            previous.result()  # After one failure, nothing more is sent.
-            job(argument)
-
-        self._last = self._thread.submit(after, self._last)
+    def _follow(self, folder: Path, header: Header) -> None:
+        self._over.wait(PERIOD)
+        self._open(folder, header)
+        while not self._over.wait(PERIOD):
+            self._log_generations()
+        self._log_generations()
+        self._log_result(self._result)
 
     def _open(self, folder: Path, header: Header) -> None:
         for name, value in _SWITCHES.items():
@@ -93,31 +100,35 @@ class Tracker:
         }
         self._client.log_batch(self._id, params=[Param(_name(key), value) for key, value in values.items()])
 
-    def _log_generation(self, entry: Entry) -> None:
-        values = {**entry.data, **entry.data["metrics"], "seconds": entry.seconds}
-        if values["candidates"] > self._candidates:
-            self._log_metrics(values, step=values.pop("generation"))
+    def _log_generations(self) -> None:
+        batch = []
+        while self._generations:
+            entry = self._generations.popleft()
+            values = {**entry.data, **entry.data["metrics"], "seconds": entry.seconds}
+            if values["candidates"] > self._candidates:
+                batch += _metrics(values, step=values.pop("generation"))
+        self._client.log_batch(self._id, batch)
 
     def _log_result(self, result: Result | None) -> None:
         if result is None:
             self._client.set_terminated(self._id, "FAILED")
             return
         totals = {f"spent.{name}": value for name, value in vars(result.spent).items()}
-        self._log_metrics({"solved": result.solved, "hidden_passed": result.hidden_passed, **totals}, step=0)
+        verdict = {"solved": result.solved, "hidden_passed": result.hidden_passed}
+        self._client.log_batch(self._id, _metrics(verdict | totals, step=0))
         self._client.set_tag(self._id, "stop_reason", result.stop_reason)
         for pattern in ("best.patch", "config.yaml", "result.json", "report.md", "*.png"):
             for file in result.folder.glob(pattern):
                 self._client.log_artifact(self._id, str(file))
         self._client.set_terminated(self._id, _STATUS.get(result.stop_reason, "FINISHED"))
 
-    def _log_metrics(self, values: Mapping[str, object], step: int) -> None:
-        from mlflow.entities import Metric
 
-        now = int(time.time() * 1000)
-        numbers = {
-            _name(name): float(value) for name, value in values.items() if isinstance(value, int | float)
-        }
-        self._client.log_batch(self._id, [Metric(name, value, now, step) for name, value in numbers.items()])
+def _metrics(values: Mapping[str, object], step: int) -> list["Metric"]:
+    from mlflow.entities import Metric
+
+    now = int(time.time() * 1000)
+    numbers = {name: float(value) for name, value in values.items() if isinstance(value, int | float)}
+    return [Metric(_name(name), value, now, step) for name, value in numbers.items()]
 
 
 def _connect(uri: str) -> tuple["MlflowClient", str]:

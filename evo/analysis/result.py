@@ -6,7 +6,7 @@ from pathlib import Path
 
 from evo.core.candidate import decode
 from evo.journal import Entry, Ledger
-from evo.journal.records import Best, Ending, Header, StopReason
+from evo.journal.records import Best, Ending, Header, Proposed, StopReason
 
 FORMAT = 1
 
@@ -125,6 +125,8 @@ class Summary:
         self.header: Header | None = None
         self.ending: Ending | None = None
         """The last record, if that is an ending."""
+        self.refusals = 0
+        self.last_refusal = ""
         self._seconds = 0.0
 
     def __call__(self, entry: Entry) -> None:
@@ -133,6 +135,9 @@ class Summary:
         self.ending = entry.parse(Ending) if entry.holds(Ending) else None
         if entry.holds(Header):
             self.header = entry.parse(Header)
+        elif entry.holds(Proposed) and entry.data["outcome"] == "refused":
+            self.refusals += 1
+            self.last_refusal = entry.data["reason"]
 
     @property
     def spent(self) -> Spent:

@@ -9,12 +9,12 @@ from rich.progress_bar import ProgressBar
 from rich.spinner import Spinner
 from rich.table import Table
 
-from evo.analysis.result import dollars
+from evo.analysis.result import Spent, Summary, dollars
 from evo.cli.terminal import console, harmless
 from evo.experiment.folder import RunFolder
 from evo.experiment.plan import Plan
 from evo.journal import Entry
-from evo.journal.records import Generation, Proposed
+from evo.journal.records import Generation
 from evo.runtime import Budget
 
 
@@ -26,10 +26,19 @@ def watch(plan: Plan, folder: RunFolder) -> Iterator[None]:
         f"{plan.task.name}: {plan.strategy} with {plan.ensemble.label}, seed {plan.settings.seed}{resumed}"
     )
     view = _View(harmless(heading), plan.settings.budget, folder)
-    folder.journal.follow(view)
+    folder.journal.follow(view, only=Generation)
+    view.begin()
     with Live(view, console=console, transient=True) if console.is_terminal else nullcontext():
         yield
-    view.explain_refusals()
+    _explain_refusals(folder.summary)
+
+
+def _explain_refusals(summary: Summary) -> None:
+    """If most edits were refused, say why: the model may need another format."""
+    candidates = summary.spent.candidates
+    if summary.refusals > candidates / 2:
+        reason = harmless(summary.last_refusal.partition("\n")[0])
+        console.print(f"{summary.refusals} of {candidates} edits were refused. The last: {reason}")
 
 
 class _View:
@@ -38,18 +47,19 @@ class _View:
         self._budget = budget
         self._folder = folder
         self._spinner = Spinner("dots", "Running the tests on the unpatched code")
+        self._latest: Entry | None = None
         self._now: Generation | None = None
-        self._spent = folder.summary.spent
-        self._refusals = 0
-        self._reason = ""
+        self._begun = False
+
+    def begin(self) -> None:
+        """Of the generations that earlier processes have made, only the last is shown."""
+        self._begun = True
+        if self._latest:
+            self(self._latest)
 
     def __call__(self, entry: Entry) -> None:
-        if entry.holds(Proposed):
-            self._spent = self._folder.summary.spent
-            if entry.data["outcome"] == "refused":
-                self._refusals += 1
-                self._reason = entry.data["reason"]
-        if not entry.holds(Generation):
+        self._latest = entry
+        if not self._begun:
             return
         before, now = self._now, entry.parse(Generation)
         if before is None:
@@ -60,16 +70,8 @@ class _View:
             console.print(_line(now, entry.seconds), soft_wrap=not console.is_terminal)
         self._now = now
 
-    def explain_refusals(self) -> None:
-        """If most edits were refused, say why: the model may need another format."""
-        if self._refusals > self._spent.candidates / 2:
-            reason = harmless(self._reason.partition("\n")[0])
-            console.print(
-                f"{self._refusals} of {self._spent.candidates} edits were refused. The last: {reason}"
-            )
-
     def __rich__(self) -> RenderableType:
-        now, spent, budget = self._now, self._spent, self._budget
+        now, spent, budget = self._now, self._folder.summary.spent, self._budget
         if now is None:
             return self._spinner
         grid = Table.grid(padding=(0, 2))
@@ -87,12 +89,12 @@ class _View:
         )
         cap = "" if budget.usd is None else f" of {dollars(budget.usd)}"
         grid.add_row("spent", f"{dollars(spent.usd)}{cap}, {spent.tokens:,} tokens")
-        grid.add_row("time left", self._time_left())
+        grid.add_row("time left", self._time_left(spent))
         return grid
 
-    def _time_left(self) -> str:
+    def _time_left(self, spent: Spent) -> str:
         """Until the first limit is reached, at the pace so far. A fix may end the run sooner."""
-        spent, budget, seconds = self._spent, self._budget, self._folder.journal.seconds
+        budget, seconds = self._budget, self._folder.journal.seconds
         pairs = (
             (budget.candidates, spent.candidates),
             (budget.usd, spent.usd),

@@ -1,6 +1,8 @@
 """Arguments, exit statuses and error messages. Nothing heavy loads until a command needs it."""
 
 import argparse
+import atexit
+import gc
 import io
 import signal
 import sys
@@ -71,10 +73,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    atexit.register(
+        gc.freeze
+    )  # Or the interpreter takes apart all that the libraries hold, before it leaves.
     try:
-        from evo.cli import commands
+        from evo.experiment.tuning import tuned
 
-        status: int = getattr(commands, arguments.command)(arguments)
+        with tuned():
+            from evo.cli import commands
+
+            status: int = getattr(commands, arguments.command)(arguments)
     except EvoError as error:
         print(f"evo: {error}", file=sys.stderr)
         return error.status

@@ -12,6 +12,7 @@ from evo.experiment.interrupts import Interrupts
 from evo.experiment.plan import Plan, make_plan
 from evo.experiment.search import Finish, get_ready
 from evo.experiment.settings import Config
+from evo.experiment.tuning import tuned
 from evo.journal import cannot_write
 from evo.repo import export_patch, scratch_folder
 from evo.tracking import Tracker
@@ -29,7 +30,7 @@ def conduct(
     Any other error, and a Ctrl-C at any other time, is raised once all that there is has been saved.
     """
     interrupts = Interrupts()
-    with ExitStack() as stack:
+    with tuned(), ExitStack() as stack:
         stack.callback(interrupts.release)
         scratch = stack.enter_context(scratch_folder())
         plan = make_plan(config, scratch)
@@ -39,9 +40,8 @@ def conduct(
         def when_ready() -> None:
             folder.keep()
             if plan.settings.tracking == "mlflow":
-                tracker = Tracker(folder.path, folder.header)
+                tracker = Tracker(folder.journal, folder.header)
                 stack.callback(lambda: tracker.finish(folder.summary.result))
-                folder.journal.follow(tracker)
 
         finish = None
         if _is_finished(plan, folder):

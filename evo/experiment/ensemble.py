@@ -2,16 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Annotated, Any, get_args
 
 from annotated_types import Gt
 
 from evo.agents import ModelAgent, OfflineAgent
 from evo.core.errors import InputError
-from evo.core.model import Message, Request
+from evo.core.model import Message, Model, Request
 from evo.core.validation import build
 from evo.experiment.settings import Config, Settings, component, section
+from evo.models import ApiModel
 from evo.operators import Panel
 from evo.prompts import Format
 from evo.routing import Arm, Tier
@@ -32,62 +34,94 @@ class _Seat:
     """More models for the tier. Each overrides the tier's keys."""
 
 
-@dataclass
+@dataclass(frozen=True)
+class _Member:
+    """An agent or a model, in its place."""
+
+    tier: Tier
+    key: str
+    seat: _Seat
+    pace: Pace
+    writer: Agent | Model
+
+    def seated(self, *, needs_price: bool) -> tuple[Arm, Agent]:
+        writer, weight = self.writer, self.seat.weight
+        if isinstance(writer, Agent):
+            return Arm(self.tier, writer.name, weight, None), writer
+        if isinstance(writer, ApiModel):
+            writer.check()
+        price = writer.worst_case(_NOMINAL).usd
+        if price is None and needs_price:
+            raise InputError(
+                f"The price of {writer.name} is unknown, so budget.usd cannot be kept. Give "
+                f"{self.key}.price=[IN,OUT] in USD per million tokens, or lift the cap with budget.usd=null."
+            )
+        return Arm(self.tier, writer.name, weight, price), ModelAgent(writer, self.seat.format)
+
+
+@dataclass(frozen=True)
 class Ensemble:
     """Who writes the edits of a run."""
 
-    agents: dict[Arm, Agent] = field(default_factory=dict)
-    paces: dict[str, Pace] = field(default_factory=dict)
+    members: tuple[_Member, ...]
+    needs_prices: bool
+
+    @cached_property
+    def agents(self) -> dict[Arm, Agent]:
+        """Waits for litellm to load, and raises `InputError` for what only it can tell, such as no price."""
+        return dict(each.seated(needs_price=self.needs_prices) for each in self.members)
+
+    @property
+    def paces(self) -> dict[str, Pace]:
+        """The rate limits, by model name."""
+        return {each.writer.name: each.pace for each in self.members if each.pace != Pace()}
 
     @property
     def label(self) -> str:
         """The agents' names, as reports give them."""
-        return " + ".join(dict.fromkeys(agent.name for agent in self.agents.values()))
+        return " + ".join(dict.fromkeys(each.writer.name for each in self.members))
 
     @property
     def offline(self) -> bool:
         """Whether all code comes from the offline engine's templates."""
-        return all(isinstance(agent, OfflineAgent) for agent in self.agents.values())
+        return all(isinstance(each.writer, OfflineAgent) for each in self.members)
 
 
 def assemble(settings: Settings) -> Ensemble:
-    """Build and check the agents: a missing key or an unpriced model is refused here, before any call."""
+    """Build the ensemble, and refuse what is wrong at first sight, such as a missing key."""
     if _KEY_IN_ADDRESS.search(str(settings.models)):
         raise InputError(
             "models.api_base holds a key or a password, which would be stored with the run. Take it out, "
             "and put it in the environment: EVO_API_KEY, or the provider's usual variable."
         )
-    ensemble = Ensemble()
-    for tier, key, node in _members(settings.models):
-        seat = build(_Seat, _take(node, _Seat), f"{key}.")
-        pace = build(Pace, _take(node, Pace), f"{key}.")
-        agent, price = component(node, key), None
-        if not isinstance(agent, Agent):
-            agent.check()
-            price = agent.worst_case(_NOMINAL).usd
-            if price is None and settings.budget.usd is not None:
-                raise InputError(
-                    f"The price of {agent.name} is unknown, so budget.usd cannot be kept. Give "
-                    f"{key}.price=[IN,OUT] in USD per million tokens, or lift the cap with budget.usd=null."
-                )
-            agent = ModelAgent(agent, seat.format)
-        if any((arm.tier, arm.name) == (tier, agent.name) for arm in ensemble.agents):
+    members: dict[tuple[Tier, str], _Member] = {}
+    for tier, key, node in _nodes(settings.models):
+        member = _member(tier, key, node)
+        if members.setdefault((tier, member.writer.name), member) is not member:
             raise InputError(
-                f"{key}: the {tier} tier holds {agent.name} twice. Give each model another name."
+                f"{key}: the {tier} tier holds {member.writer.name} twice. Give each model another name."
             )
-        ensemble.agents[Arm(tier, agent.name, seat.weight, price)] = agent
-        if pace != Pace():
-            ensemble.paces[agent.name] = pace
-    if not ensemble.agents:
+    if not members:
         raise InputError("models.fast.name has no value. Name the model to use, as its server calls it.")
-    if isinstance(settings.review, Panel) and not any(
-        isinstance(a, Speaker) for a in ensemble.agents.values()
-    ):
+    writers = [each.writer for each in members.values()]
+    is_mute = all(isinstance(each, Agent) and not isinstance(each, Speaker) for each in writers)
+    if isinstance(settings.review, Panel) and is_mute:
         raise InputError("review=panel needs a language model. Name one with models=, or use review=static.")
-    return ensemble
+    return Ensemble(tuple(members.values()), needs_prices=settings.budget.usd is not None)
 
 
-def _members(models: Config) -> Iterator[tuple[Tier, str, Config]]:
+def _member(tier: Tier, key: str, node: Config) -> _Member:
+    seat = build(_Seat, _take(node, _Seat), f"{key}.")
+    pace = build(Pace, _take(node, Pace), f"{key}.")
+    writer = component(node, key)
+    if isinstance(writer, ApiModel):
+        writer.check_access()
+    elif not isinstance(writer, Agent):
+        writer.check()
+    return _Member(tier, key, seat, pace, writer)
+
+
+def _nodes(models: Config) -> Iterator[tuple[Tier, str, Config]]:
     for tier in get_args(Tier):
         node, key = section(models, tier), f"models.{tier}"
         if node.get("name", "") is None:

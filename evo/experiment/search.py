@@ -76,27 +76,22 @@ class Search:
 
 
 async def get_ready(plan: Plan, folder: RunFolder, scratch: Path, stack: AsyncExitStack) -> Search:
-    """Start the sandbox and try the task's tests. `stack` takes down what this sets up."""
-    settings, task, executor = plan.settings, plan.task, plan.settings.executor
-    kind = await _sandbox(plan, scratch)
-    site = await prepare(task, plan.snapshot, kind, folder.path, scratch)
-    await executor.start(site, settings.worker_count)
-    stack.push_async_callback(executor.close)
-
+    """Start the sandbox, try the task's tests, and meanwhile load litellm. `stack` takes it all down."""
+    settings, task = plan.settings, plan.task
     steps = Steps(folder.journal, folder.summary.ledger, settings.budget)
-    measuring = partial(measure_baseline, task, plan.snapshot, site.toolchain, executor)
-    criteria = await steps.do(Criteria, "baseline", None, measuring, timed=False)
-    cascade = Cascade(
-        task, plan.editable, criteria, settings.stages, executor, traceable=bool(site.toolchain.preload)
-    )
-    stack.push_async_callback(cascade.close)
-    start = await _judge_start(plan, steps, cascade)
+    trying = asyncio.create_task(_try_tests(plan, steps, scratch, stack))
+    try:
+        agents = await asyncio.to_thread(lambda: plan.ensemble.agents)
+        kind, cascade, start = await trying
+    finally:
+        trying.cancel()
+        await asyncio.gather(trying, return_exceptions=True)
 
     run = Run(
         goal=task.goal,
         seed=settings.seed,
         editable=plan.editable,
-        agents=plan.ensemble.agents,
+        agents=agents,
         router=settings.router,
         review=settings.review,
         prompts=settings.prompts,
@@ -109,6 +104,24 @@ async def get_ready(plan: Plan, folder: RunFolder, scratch: Path, stack: AsyncEx
     )
     stack.push_async_callback(run.close)
     return Search(plan, run, cascade, start, kind)
+
+
+async def _try_tests(
+    plan: Plan, steps: Steps, scratch: Path, stack: AsyncExitStack
+) -> tuple[sandbox.Kind, Cascade, Scored]:
+    settings, task, executor = plan.settings, plan.task, plan.settings.executor
+    kind = await _sandbox(plan, scratch)
+    site = await prepare(task, plan.snapshot, kind, steps.journal.folder, scratch)
+    await executor.start(site, settings.worker_count)
+    stack.push_async_callback(executor.close)
+
+    measuring = partial(measure_baseline, task, plan.snapshot, site.toolchain, executor)
+    criteria = await steps.do(Criteria, "baseline", None, measuring, timed=False)
+    cascade = Cascade(
+        task, plan.editable, criteria, settings.stages, executor, traceable=bool(site.toolchain.preload)
+    )
+    stack.push_async_callback(cascade.close)
+    return kind, cascade, await _judge_start(plan, steps, cascade)
 
 
 async def _sandbox(plan: Plan, scratch: Path) -> sandbox.Kind:

@@ -41,9 +41,13 @@ class ApiModel:
 
     def check(self) -> None:
         """Raise `InputError` for a missing key, a bad address, or a setting that would not be sent."""
+        self.check_access()
+        _ = self._route
+
+    def check_access(self) -> None:
+        """The part of `check` that does not wait for litellm to load: the key and the address."""
         self._key()
         self._check_address()
-        _ = self._route
 
     def worst_case(self, request: Request) -> Usage:
         """The most that `request` can cost."""

@@ -39,7 +39,17 @@ def _import() -> ModuleType:
     litellm.disable_hf_tokenizer_download = True
     litellm.suppress_debug_info = True
     logging.getLogger("LiteLLM").setLevel(logging.CRITICAL)
+    vars(litellm.main)["encoding"] = _LazyTokenizer()
     return litellm
+
+
+class _LazyTokenizer:
+    """litellm loads a tokenizer of some 30 MB for every route, and few of them use it."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return getattr(load().main._load_default_encoding(), name)
 
 
 async def call(client: "httpx.AsyncClient", **arguments: Any) -> Any:
