@@ -1,12 +1,15 @@
 """cargo test, and the Rust compiler."""
 
 import re
+import shlex
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 
 from evo.core.report import Failure
 from evo.evaluation.runners.scrub import Scrubber
 from evo.evaluation.runners.tally import Tally
+from evo.evaluation.toolchain import plain_words
 
 _HIDING = {"-q", "--quiet", "--nocapture", "--no-capture", "--no-fail-fast"}
 _SELECTING = {"--test", "--lib", "--bin", "--bins"}
@@ -22,16 +25,34 @@ _CAPTURED = re.compile(r"^---- (.+) stdout ----\n((?:(?!---- |failures:$).*\n)*)
 _DOC_NAME = re.compile(r"(.+?) - (.*?) ?\(line (\d+)\)")
 _ERROR = re.compile(r"^error(?:\[E\d+\])?: (?!could not compile|aborting).*\n +--> .*(?:\n.+)*", re.M)
 _BACKTRACE_HINT = re.compile(r"^note: run with `RUST_BACKTRACE.*", re.M)
+_HASHED = "*-" + "[0-9a-f]" * 16
 
 
-def arguments(words: Sequence[str], also: Sequence[str]) -> list[str]:
+def forgetting(script: str, scratch: Path) -> str:
+    """A shell line that deletes what cargo keeps of an earlier candidate, where tests could find it.
+
+    That is the tests' temporary folder, and the programs under their plain names, which outlast a failed
+    build and their own source. Cargo links those again at no cost.
+    """
+    programs = f"-maxdepth 3 -type f -perm -100 ! -path './*/deps/*' ! -name '{_HASHED}'"
+    deleting = f"find . -mindepth 2 {programs} -delete; find tmp -mindepth 1 -delete"
+    target = shlex.quote(str(scratch / "cargo"))
+    return f"(cd {target} && {{ {deleting}; }}) 2>/dev/null; " if re.search(r"\bcargo\b", script) else ""
+
+
+def is_plain(test: str) -> bool:
+    """Whether the test command is `cargo test` and nothing more."""
+    return plain_words(test)[:2] == ["cargo", "test"]
+
+
+def command(test: str, also: Sequence[str]) -> str:
     """A plain `cargo test`, changed so that every test reports by name."""
-    options = [word for word in words[2:] if word not in _HIDING]
+    options = [word for word in plain_words(test)[2:] if word not in _HIDING]
     targets = []
     if _SELECTING.intersection(word.partition("=")[0] for word in options):
         hidden = (re.search(r"(?:^|/)tests/([^/]+)\.rs$", path) for path in also)
         targets = [f"--test={found[1]}" for found in hidden if found]
-    return ["cargo", "test", "--no-fail-fast", *targets, *options]
+    return shlex.join(["cargo", "test", "--no-fail-fast", *targets, *options])
 
 
 def read(output: str, tally: Tally, scrubber: Scrubber) -> None:

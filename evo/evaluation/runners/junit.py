@@ -1,7 +1,8 @@
 """JUnit XML, which most other test runners can write."""
 
 import os
-from collections.abc import Mapping
+import time
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from xml.etree import ElementTree
@@ -15,23 +16,22 @@ _MAX_DEPTH = 100
 _NOT_SEARCHED = {".git", ".venv", "node_modules", "__pycache__"}
 
 
-def stamps(root: Path) -> dict[str, tuple[int, int]]:
-    """For each XML file in the workspace, a value that changes when the file is written."""
-    found = {}
-    for folder, folders, files in os.walk(root):
-        folders[:] = set(folders) - _NOT_SEARCHED if folder.count(os.sep) < _MAX_DEPTH else ()
-        for file in (Path(folder, name) for name in files if name.endswith(".xml")):
-            with suppress(OSError):
-                status = file.lstat()
-                found[file.relative_to(root).as_posix()] = (status.st_ino, status.st_ctime_ns)
-    return found
+def next_tick(folder: Path) -> int:
+    """A ctime that is later than any so far, on the file system of `folder`. Its clock may be coarse."""
+
+    def now() -> int:
+        os.utime(folder)
+        return folder.stat().st_ctime_ns
+
+    first = now()
+    while (tick := now()) == first:
+        time.sleep(0.001)
+    return tick
 
 
-def read(before: Mapping[str, tuple[int, int]], tally: Tally, scrubber: Scrubber) -> None:
-    """Add the outcomes in the reports that were written since `before` was taken."""
-    for path, stamp in sorted(stamps(scrubber.root).items()):
-        if stamp == before.get(path):
-            continue
+def read(since: int, tally: Tally, scrubber: Scrubber) -> None:
+    """Add the outcomes in the reports that were written since a `next_tick`."""
+    for path in sorted(_written(scrubber.root, since)):
         data = untrusted.read(scrubber.root, path, MAX_FILE)
         if b"<testcase" not in data:
             continue
@@ -45,6 +45,15 @@ def read(before: Mapping[str, tuple[int, int]], tally: Tally, scrubber: Scrubber
             continue
         for case in cases:
             _read_case(case, tally, scrubber)
+
+
+def _written(root: Path, since: int) -> Iterator[str]:
+    for folder, folders, files in os.walk(root):
+        folders[:] = set(folders) - _NOT_SEARCHED if folder.count(os.sep) < _MAX_DEPTH else ()
+        for file in (Path(folder, name) for name in files if name.endswith(".xml")):
+            with suppress(OSError):
+                if file.lstat().st_ctime_ns >= since:
+                    yield file.relative_to(root).as_posix()
 
 
 def _read_case(case: ElementTree.Element, tally: Tally, scrubber: Scrubber) -> None:

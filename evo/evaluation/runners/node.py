@@ -19,18 +19,24 @@ _TSC_ERROR = re.compile(
 )
 
 
-def environment(script: str, env: Mapping[str, str]) -> dict[str, str]:
-    """What makes any `node --test` beneath `script` report to evo."""
-    if not _USED.search(script):  # Older versions of node refuse to start with these options.
-        return {}
+def environment(script: str, env: Mapping[str, str], *, cold: bool = False) -> dict[str, str]:
+    """What makes any `node --test` beneath `script` report to evo and, unless `cold`, tsc incremental."""
     own = env.get("NODE_OPTIONS", "")
-    guard, reporter = INSIDE / "evo_node/guard.cjs", (INSIDE / "evo_node/reporter.mjs").as_uri()
-    options = [own, "--enable-source-maps", "--require", json.dumps(str(guard), ensure_ascii=False)]
-    options += [f"--test-reporter={reporter}", "--test-reporter-destination=stdout"]
-    # node wants as many destinations as reporters, once there are two.
-    if "--test-reporter" in script and "--test-reporter-destination" not in script:
-        options.append("--test-reporter-destination=stderr")
-    return {"NODE_OPTIONS": " ".join(options).strip(), "EVO_NODE_OPTIONS": own}
+    options = []
+    if _USED.search(script):  # Older versions of node refuse to start with these options.
+        reporter = (INSIDE / "evo_node/reporter.mjs").as_uri()
+        options += ["--enable-source-maps", _require("guard.cjs")]
+        options += [f"--test-reporter={reporter}", "--test-reporter-destination=stdout"]
+        # node wants as many destinations as reporters, once there are two.
+        if "--test-reporter" in script and "--test-reporter-destination" not in script:
+            options.append("--test-reporter-destination=stderr")
+    if re.search(r"\btsc\b", script) and env.get("EVO_TSC_CACHE") and not cold:
+        options.append(_require("tsc.cjs"))
+    return {"NODE_OPTIONS": " ".join([own, *options]).strip(), "EVO_NODE_OPTIONS": own} if options else {}
+
+
+def _require(name: str) -> str:
+    return "--require " + json.dumps(str(INSIDE / "evo_node" / name), ensure_ascii=False)
 
 
 def command_for_missed(also: Sequence[str], reported: Iterable[str]) -> str | None:

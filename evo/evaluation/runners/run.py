@@ -1,7 +1,6 @@
 """One run of the test command, whatever runs beneath it."""
 
 import re
-import shlex
 import signal
 from collections.abc import Mapping, Sequence
 
@@ -10,7 +9,7 @@ from evo.evaluation.runners import cargo, junit, node, records
 from evo.evaluation.runners.channel import Channel, open_channel
 from evo.evaluation.runners.scrub import MAX_MESSAGE, Scrubber
 from evo.evaluation.runners.tally import Tally
-from evo.evaluation.toolchain import Toolchain, plain_words, pytest_arguments
+from evo.evaluation.toolchain import Toolchain, pytest_arguments
 from evo.sandbox import Box, Finished
 
 _PROGRESS = re.compile(r"^ +(Compiling|Finished|Blocking|Locking) .*\n", re.MULTILINE)
@@ -42,13 +41,18 @@ async def run_tests(
 
     arguments = pytest_arguments(toolchain.test)
     plain = arguments is not None
-    before = {} if plain else junit.stamps(scrubber.root)
-    order = {"once": plain, "test_timeout": test_timeout, "trace": trace, "also": list(also)}
+    order: dict[str, object] = {
+        "once": plain,
+        "test_timeout": test_timeout,
+        "trace": trace,
+        "also": list(also),
+    }
     order |= {"stop_at_hang": stop_at_hang, **resuming}
     with open_channel(box.profile.scratch, root=str(scrubber.root), **order) as channel:
         env = _environment(box, channel)
+        began = None if plain or cargo.is_plain(toolchain.test) else junit.next_tick(channel.folder)
         if arguments is None:
-            finished = await _run_command(box, toolchain, channel, also, timeout, env)
+            finished = await _run_command(box, toolchain, channel, also, timeout, env, cold=cold)
         elif resuming:
             finished = await box.resume(timeout=timeout, env={"EVO_CHANNEL": env["EVO_CHANNEL"]})
         elif cold:
@@ -60,7 +64,7 @@ async def run_tests(
         try:
             records.read(channel.records(), tally, scrubber, ending)
             if not plain:
-                _read_output(finished, before, tally, scrubber)
+                _read_output(finished, began, tally, scrubber)
         except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
             # The code under test has a hand in all of this, and must not be able to end the search.
             return Report(failed={COMMAND: Failure("The test run's report cannot be read.")})
@@ -87,18 +91,25 @@ def _environment(box: Box, channel: Channel) -> dict[str, str]:
 
 
 async def _run_command(
-    box: Box, toolchain: Toolchain, channel: Channel, also: Sequence[str], timeout: float, env: dict[str, str]
+    box: Box,
+    toolchain: Toolchain,
+    channel: Channel,
+    also: Sequence[str],
+    timeout: float,
+    env: dict[str, str],
+    *,
+    cold: bool,
 ) -> Finished:
     """Run a command that is not plain pytest, and then those of node's hidden tests that it left out."""
-    words = plain_words(toolchain.test)
-    command = shlex.join(cargo.arguments(words, also)) if words[:2] == ["cargo", "test"] else toolchain.test
-    for_node = node.environment(f"{toolchain.test}\n{toolchain.scripts}", box.profile.env)
+    script = f"{toolchain.test}\n{toolchain.scripts}"
+    command = cargo.command(toolchain.test, also) if cargo.is_plain(toolchain.test) else toolchain.test
+    for_node = node.environment(script, box.profile.env, cold=cold)
 
     async def shell(line: str, seconds: float) -> Finished:
         # cargo names each test program on stderr and its tests on stdout, so the order between them matters.
         return await box.run(["sh", "-c", f"exec 2>&1\n{line}"], timeout=seconds, env=env | for_node)
 
-    first = await shell(command, timeout)
+    first = await shell(cargo.forgetting(script, box.profile.scratch) + command, timeout)
     reported = [record["id"] for record in channel.records() if "id" in record] if for_node and also else []
     rest = node.command_for_missed(also, reported)
     if not (reported and rest) or first.exceeded:
@@ -107,12 +118,10 @@ async def _run_command(
     return first if first.status else second
 
 
-def _read_output(
-    finished: Finished, before: Mapping[str, tuple[int, int]], tally: Tally, scrubber: Scrubber
-) -> None:
+def _read_output(finished: Finished, began: int | None, tally: Tally, scrubber: Scrubber) -> None:
     """Add what a command printed or wrote, apart from the records of evo's own reporters."""
-    if not tally:
-        junit.read(before, tally, scrubber)
+    if began and not tally:
+        junit.read(began, tally, scrubber)
     cargo.read(finished.output, tally, scrubber)
     if finished.status != 0 and not tally:
         for compiler in (cargo, node):

@@ -55,6 +55,7 @@ class Toolchain:
         imports = os.pathsep.join([str(INSIDE), *(str(root / folder) for folder in self.sources)])
         return {
             "CARGO_TARGET_DIR": str(scratch / "cargo"),
+            "EVO_TSC_CACHE": str(scratch / "tsc"),
             "GOCACHE": str(scratch / "go"),
             "NODE_COMPILE_CACHE": str(scratch / "node"),
             **self.variables,
@@ -124,8 +125,8 @@ def _provide(
 
 def _shadows(root: Path, sources: tuple[str, ...]) -> set[str]:
     folders = [folder for folder in sources if (root / folder).is_dir()]
-    found = (Path(folder, name) for folder in folders for name in os.listdir(root / folder))  # noqa: PTH208
-    named = (path for path in found if path.name.partition(".")[0] in _RUNS_FIRST)
+    found = ((folder, name) for folder in folders for name in os.listdir(root / folder))  # noqa: PTH208
+    named = (Path(folder, name) for folder, name in found if name.partition(".")[0] in _RUNS_FIRST)
     return {
         str(path)
         for path in named
