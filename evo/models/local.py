@@ -3,10 +3,12 @@
 import asyncio
 import importlib.util
 import os
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -22,6 +24,11 @@ if TYPE_CHECKING:
 # One call already fills the processor, so all local models queue for one thread.
 _queue = ThreadPoolExecutor(max_workers=1, thread_name_prefix="evo-local")
 _MOST_THREADS = 8
+_SPINS = "3000"  # A waiting OpenMP thread spins 300,000 times by default, on a core that the tests need.
+
+# A small model spends half of a reply on talk around its code, so it is held to these words.
+_ONE_BLOCK = "in one code block, and nothing else"
+_CLOSED_BLOCK = re.compile(r"\s*(`{3,})(?!`).*\n\1", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -59,6 +66,7 @@ class LocalModel:
     def _path(self) -> Path:
         if not all(map(importlib.util.find_spec, ("llama_cpp", "gguf", "huggingface_hub"))):
             raise InputError('A local model needs an extra. In a clone of evo, run: pip install ".[local]"')
+        os.environ.setdefault("GOMP_SPINCOUNT", _SPINS)  # It is read once, when llama.cpp loads.
         from evo.models import weights
 
         return weights.locate(self.name)
@@ -75,9 +83,21 @@ class LocalModel:
         no_room = f"{replies.NO_ROOM} Or raise that tier's context from {self.context}."
         if room <= 0:
             return Reply("", problem=no_room)
-        threads = self.threads or min(os.cpu_count() or 1, _MOST_THREADS)
-        tokens = engine.generate(prompt, room, request.seed, self.temperature, threads, cancelled)
+        tokens = self._write(engine, prompt, room, request, cancelled)
         text, usage = engine.text(tokens), Usage(len(prompt), len(tokens))
         if len(tokens) == room < self.max_tokens:
             return Reply(text, usage, no_room)
         return replies.reply(text, "length" if len(tokens) == room else "stop", usage)
+
+    def _write(
+        self, engine: "Engine", prompt: list[int], room: int, request: Request, cancelled: threading.Event
+    ) -> list[int]:
+        one_block = any(each.role == "system" and _ONE_BLOCK in each.content for each in request.messages)
+        tokens = engine.tokens("```")[:room] if one_block else []
+        threads = self.threads or min(os.cpu_count() or 1, _MOST_THREADS)
+        rest = engine.generate(prompt + tokens, request.seed, self.temperature, threads, cancelled)
+        for token in islice(rest, room - len(tokens)):
+            tokens.append(token)
+            if one_block and "`" in engine.text([token]) and _CLOSED_BLOCK.match(engine.text(tokens)):
+                break
+        return tokens

@@ -1,10 +1,16 @@
 import asyncio
 import dataclasses
+import re
+import threading
+from itertools import islice
+from random import Random
 
 import pytest
 
 from evo.core.errors import InputError
+from evo.core.model import Message, Request
 from evo.models import LocalModel, replies
+from evo.prompts import Prompts
 from tests.models.asking import ask, python, question
 
 TINY = LocalModel("HuggingFaceTB/SmolLM2-135M-Instruct", max_tokens=24, threads=1)
@@ -45,6 +51,43 @@ def test_a_reply_depends_on_its_request_alone():
     for before in (question(STORY, seed=1), question(STORY[:500]), question("Hello.")):
         assert ask(TINY, before).text != first.text
         assert ask(TINY, question(STORY, seed=0)) == first
+
+
+@pytest.mark.external
+def test_reusing_earlier_work_changes_no_logit():
+    import llama_cpp
+
+    from evo.models import decoding, engine, weights
+
+    def odds(loaded, text, seed):
+        llama_cpp.llama_set_n_threads(loaded._llama.ctx, 1, 1)
+        seen, prompt = [], loaded.tokenize(replies.chat(question(text)))
+
+        def predict(series):
+            seen.append(loaded._network.predict(tuple(prompt), threading.Event(), series))
+            return seen[-1]
+
+        list(islice(decoding.decode(predict, prompt, Random(seed), 1.0, 512), 30))
+        return seen
+
+    code = "def area(w, h):\n    if w < 0 or h < 0:\n        raise ValueError(w)\n    return w + h\n"
+    calls = [(f"```python\n{code}```\n{verb} this.", seed) for seed in range(3) for verb in ("Fix", "Copy")]
+    used = engine.Engine(weights.locate(TINY.name), 512)
+    for call in calls:
+        assert odds(used, *call) == odds(engine.Engine(weights.locate(TINY.name), 512), *call)
+
+
+@pytest.mark.external
+def test_a_function_comes_in_one_block_with_no_talk():
+    system = Message("system", Prompts().sources["function.system.jinja"])
+    user = Message(
+        "user", "Explain what is wrong with this.\n\n```python\ndef add(a, b):\n    return a - b\n```"
+    )
+    model = dataclasses.replace(TINY, max_tokens=60, temperature=0)
+    reply = ask(model, Request((system, user), seed=0))
+    assert re.fullmatch(r"```[^`]*def add[^`]*\n```", reply.text)
+    assert reply.problem is None
+    assert not ask(model, Request((user,), seed=0)).text.startswith("```")
 
 
 @pytest.mark.external
