@@ -20,6 +20,7 @@ SHARED = ""
 UNSEEN = Line("", 0)
 """Among what a test reaches: it started a process or ended the tracing, so it may reach anything."""
 
+_Lines = dict[str, frozenset[Line]]
 _PARTS = 8
 _SPARING_NONE = Reach()
 
@@ -44,41 +45,64 @@ async def survey(executor: Executor, criteria: Criteria) -> Reach | None:
 
     They run together, and then each alone: so no cache hides a call, and a test that needs another shows.
     """
-    limits = replace(criteria.timeouts, run=2 * criteria.timeouts.run, test=5 * criteria.timeouts.test)
-    if criteria.cold or not limits.stop_at_hang:
+    usual = criteria.timeouts
+    if criteria.cold or not usual.stop_at_hang:
         return None
+    slowed = replace(usual, run=2 * usual.run, test=5 * usual.test)
+    together, seconds = await executor.run(partial(_witness, slowed, []))
+    tests = list(together.coverage)
+    if not (tests and criteria.kept <= together.passed and criteria.targets <= together.failed.keys()):
+        return None
+    if COMMAND in together.failed or NOT_RUN in together.failed.values():
+        return None
+
+    async def apart(groups: Sequence[Sequence[str]]) -> _Lines:
+        """What the tests reach, of those that do in their group as they did together."""
+        # Dear fixtures are set up again for each group, and may make this not worth the wait.
+        limits = replace(slowed, run=usual.test + (5 * seconds + len(tests) / 10) / _PARTS)
+        jobs = (partial(_witness, limits, groups[part::_PARTS]) for part in range(min(_PARTS, len(groups))))
+        return {
+            test: lines
+            for report, _ in await all_of(map(executor.run, jobs))
+            for test, lines in report.coverage.items()
+            if _outcome(report, test) == _outcome(together, test) or criteria.sets_aside(test)
+        }
+
+    own = await apart([[test] for test in tests])
+    # A test that needs others mostly needs those of its file, or the fixtures that the first of all sets up.
+    files = dict.fromkeys(_file(test) for test in tests if test not in own)
+    groups = [[test for test in tests if test == tests[0] or _file(test) == file] for file in files]
+    grouped = await apart(groups)
+    if not all(test in grouped for group in groups for test in group):
+        return _SPARING_NONE
+    sure = together.passed.intersection(tests) - criteria.flaky
+    for group in groups:
+        lines = frozenset().union(*(grouped[test] for test in group))
+        own |= dict.fromkeys(group[1:], lines)
+        sure -= {group[0]} if sure.issuperset(group[1:]) else set(group)
+    return _reach(dict(together.coverage), grouped | own, sure)
+
+
+async def _witness(limits: Timeouts, groups: Sequence[Sequence[str]], bench: Bench) -> tuple[Report, float]:
+    """A traced run of each of `groups` on its own, or without any, of all tests; and its seconds."""
     with suppress(SandboxError):
-        together, seconds = await executor.run(partial(_witness, limits, None))
-        broke_off = COMMAND in together.failed or NOT_RUN in together.failed.values()
-        if broke_off or not _as_at_the_start([together], criteria):
-            return None
-        tests = list(together.coverage)
-        # Dear fixtures are set up again for each test, and may make this not worth the wait.
-        limits = replace(limits, run=criteria.timeouts.test + (5 * seconds + len(tests) / 10) / _PARTS)
-        parts = (partial(_witness, limits, tests[first::_PARTS]) for first in range(min(_PARTS, len(tests))))
-        alone = [report for report, _ in await all_of(map(executor.run, parts))]
-        return _reach(together, alone) if _as_at_the_start(alone, criteria) else _SPARING_NONE
-    return None
+        if await bench.pause(_SPARING_NONE, limits):
+            bench.checkout({})
+            began = time.monotonic()
+            return await bench.resume(limits, groups=groups), time.monotonic() - began
+    return Report(), 0.0
 
 
-async def _witness(limits: Timeouts, alone: Sequence[str] | None, bench: Bench) -> tuple[Report, float]:
-    if not await bench.pause(_SPARING_NONE, limits):
-        return Report(failed={COMMAND: NOT_RUN}), 0.0
-    bench.checkout({})
-    began = time.monotonic()
-    return await bench.resume(limits, alone=alone), time.monotonic() - began
+def _outcome(report: Report, test: str) -> object:
+    return report.failed.get(test, test in report.passed)
 
 
-def _as_at_the_start(reports: Sequence[Report], criteria: Criteria) -> bool:
-    passed = frozenset().union(*(report.passed for report in reports))
-    in_time = not any(report.timed_out for report in reports)
-    return in_time and criteria.kept <= passed and criteria.targets.isdisjoint(passed)
+def _file(test: str) -> str:
+    return test.partition("::")[0]
 
 
-def _reach(together: Report, alone: Sequence[Report]) -> Reach:
+def _reach(together: _Lines, own: _Lines, sure: frozenset[str]) -> Reach:
     """What a test reaches only after others have run is shared: sparing those could hide a change to it."""
-    own = {test: lines for report in alone for test, lines in report.coverage.items()}
-    shared = frozenset().union(*(lines - own.get(test, set()) for test, lines in together.coverage.items()))
-    unseen = {test for test, lines in [*own.items(), *together.coverage.items()] if UNSEEN in lines}
-    passed = together.passed & frozenset().union(*(report.passed for report in alone))
-    return Reach({**own, SHARED: shared}, passed.intersection(own) - unseen)
+    shared = frozenset().union(*(lines - own[test] for test, lines in together.items()))
+    sparable = frozenset(test for test in sure if UNSEEN not in own[test] | together[test])
+    return Reach({**own, SHARED: shared}, sparable)

@@ -221,6 +221,9 @@ class Window:
 
 
 def _shows_promise(scored: Scored, parent: Scored, best: Scored) -> bool:
-    """Whether it mends a test or betters a candidate, so that the search may build on its evaluation."""
-    mends = parent.evaluation.failing - scored.evaluation.failing
-    return not scored.evaluation.rejected and bool(mends or scored.beats(parent) or scored.rank > best.rank)
+    """Whether it betters a candidate, mends a test, or gets further in one than its parent."""
+    before, after = parent.evaluation, scored.evaluation
+    both = before.failures.keys() & after.failures.keys()
+    further = any(after.failures[test].frames[:1] > before.failures[test].frames[:1] for test in both)
+    betters = scored.beats(parent) or scored.rank > best.rank
+    return not after.rejected and bool(betters or before.failing - after.failing or further)

@@ -34,13 +34,13 @@ class Tally:
         return bool(self.passed or self.failed or self.skipped or self.unbuilt)
 
     def report(self, *, timed_out: bool) -> Report:
-        """The outcomes, in an order that does not depend on the order in which they came."""
+        """The outcomes, sorted; but the coverage is in the order in which the tests ran."""
         return Report(
             passed=frozenset(self.passed - self.failed.keys()),
             failed=dict(sorted(self.failed.items())),
             skipped=frozenset(self.skipped - self.passed - self.failed.keys()),
             unbuilt={prefix: tuple(errors) for prefix, errors in sorted(self.unbuilt.items())},
-            coverage={test: frozenset(lines) for test, lines in sorted(self.coverage.items())},
+            coverage={test: frozenset(lines) for test, lines in self.coverage.items()},
             timed_out=timed_out,
             hung=self.hung,
             slowest=self.slowest,

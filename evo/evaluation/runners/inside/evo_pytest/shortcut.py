@@ -46,9 +46,8 @@ class Shortcut:
         order = self._channel.order
         if "changed" in order:
             self._run(tests, self._swap(order["changed"]))
-        elif order["alone"]:
-            chosen = set(order["alone"])
-            self._run_each_alone([(test, item) for test, item in tests if test in chosen])
+        elif order["groups"]:
+            self._run_apart(order["groups"], dict(tests))
         else:
             self._run(tests, set(), witnessed=True)
         self._channel.send("end")
@@ -93,13 +92,13 @@ class Shortcut:
                 return
         self._channel.send("spared", ids=passed_over)
 
-    def _run_each_alone(self, tests: Sequence[tuple[str, pytest.Item]]) -> None:
-        """No cache is warm, and as the last test goes first, none finds a file that an earlier one wrote."""
-        for test in reversed(tests):
+    def _run_apart(self, groups: Sequence[Sequence[str]], items: dict[str, pytest.Item]) -> None:
+        """No cache is warm, and as the last group goes first, none finds a file that an earlier one wrote."""
+        for group in reversed(groups):
             if os.fork() == 0:
                 try:
                     self._channel.adopt()
-                    self._run([test], set(), witnessed=True)
+                    self._run([(test, items[test]) for test in group], set(), witnessed=True)
                 finally:
                     os._exit(0)
             os.wait()
