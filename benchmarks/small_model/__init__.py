@@ -1,0 +1,1 @@
+"""The four strategies at equal budgets, with a real small model."""
