@@ -15,7 +15,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from random import Random
 
-from rich import box, print
+import rich
+from rich import box
 from rich.table import Table
 
 from benchmarks.released import Fault, source, with_faults
@@ -126,7 +127,7 @@ def main() -> int:
                 counts = compare(judge, options.mutants, Random(f"{options.seed}/{release}"))
         table.add_row(release, *(str(counts[column]) for column in COLUMNS))
         wrong += counts["other verdict"]
-    print(table)
+    rich.print(table)
     return int(wrong > 0)
 
 

@@ -32,7 +32,8 @@ async def run_tests(
     Under pytest, `test_timeout` fails a test that hangs and, unless `stop_at_hang`, goes on to the next;
     `cold` asks for a fresh interpreter, and `trace` fills the report's coverage. `also` names files that
     were laid over the repository: the tests among them run even if the command does not name them.
-    `resuming` is the order for a fork of the pytest that `pause_tests` left in the box.
+    `resuming` is the order for a fork of the pytest that `pause_tests` left in the box. If that fork declines
+    or crashes, only the command fails.
     """
     scrubber, tally = Scrubber(box.profile), Tally()
     if shadows := toolchain.new_shadows(scrubber.root):
@@ -61,6 +62,8 @@ async def run_tests(
         else:
             finished = await box.run_module("pytest", arguments, timeout=timeout, env=env)
         ending = _ending(finished, scrubber)
+        if resuming and finished.status and not finished.exceeded:
+            return Report(failed={COMMAND: ending})
         try:
             records.read(channel.records(), tally, scrubber, ending)
             if not plain:

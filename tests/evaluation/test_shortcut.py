@@ -1,0 +1,281 @@
+"""The shortcut must say what a cold full run says, or stand aside."""
+
+from dataclasses import replace
+
+import pytest
+
+import evo
+from evo.core.evaluation import Evaluation
+from evo.journal import read
+from tests.evaluation.judging import judging
+from tests.standin import StandIn
+from tests.tasks import block, endpoint, task_folder
+
+LIBRARY = '''\
+import functools
+
+LIMIT = 3
+_seen = {}
+
+
+def answer():
+    return 0
+
+
+def crash():
+    return 1 // 1
+
+
+def scale(x, by=2):
+    """Doubles."""
+    return x * by
+
+
+def build():
+    return {"size": 10}
+
+
+TABLE = build()
+
+
+def logged(function):
+    @functools.wraps(function)
+    def wrapper(*args):
+        return function(*args) + 0
+
+    return wrapper
+
+
+@logged
+def wrapped():
+    return 5
+
+
+def slow(n):
+    return n + 100
+
+
+def remembered(n):
+    if n not in _seen:
+        _seen[n] = slow(n)
+    return _seen[n]
+
+
+def count():
+    yield 20
+
+
+WAITING = count()
+
+
+def in_a_child():
+    return 30
+
+
+def quoted():
+    return 40
+
+
+def for_a_fixture():
+    return 50
+
+
+class Box:
+    @property
+    def width(self):
+        return 60
+
+    def broken(self):
+        raise ValueError("as it was")
+'''
+TESTS = """\
+import inspect, subprocess, sys
+import pytest
+import library
+
+@pytest.fixture(scope="session")
+def shared(): return library.for_a_fixture()
+
+def test_answer(): assert library.answer() == 42
+def test_broken(): library.Box().broken()
+def test_limit(): assert library.LIMIT == 3
+def test_crash(): assert library.crash() == 1
+def test_scale(): assert library.scale(2) == 4
+def test_signature(): assert list(inspect.signature(library.scale).parameters) == ["x", "by"]
+def test_docstring(): assert library.scale.__doc__ == "Doubles."
+def test_table(): assert library.TABLE == {"size": 10}
+def test_wrapped(): assert library.wrapped() == 5
+def test_fills_the_cache(): assert library.remembered(1) > 0 and library.remembered(2) > 0
+def test_reads_the_cache(): assert library.remembered(1) == 101
+def test_fills_it_too(): assert library.remembered(1) > 0 and library.remembered(3) > 0
+def test_waiting(): assert next(library.WAITING) == 20
+def test_here(): assert library.in_a_child() > 0
+def test_child(): subprocess.run([sys.executable, "-c", "import library; assert library.in_a_child() == 30"], check=True)
+def test_calls_quoted(): assert library.quoted() > 0
+def test_source(): assert "return 40" in inspect.getsource(library.quoted)
+def test_sets_up(shared): assert shared > 0
+def test_shares(shared): assert shared == 50
+def test_width(): assert library.Box().width == 60
+def test_lazy():
+    import lazy
+    assert lazy.VALUE > 0
+def test_lazy_again():
+    import lazy
+    assert lazy.VALUE == 70
+"""  # noqa: E501
+REPO = {"library.py": LIBRARY, "lazy.py": "VALUE = 70\n", "tests/test_library.py": TESTS}
+SMALL = "def answer(): return 0\ndef other(): return 1\n"
+ANSWER = "import library\ndef test_answer(): assert library.answer() == 42\n"
+
+
+@pytest.fixture(scope="module")
+def judge(tmp_path_factory):
+    with judging(tmp_path_factory.mktemp("task"), REPO) as judge:
+        yield judge
+
+
+def both(judge, old, new, path="library.py"):
+    """The quick evaluation of an edit, once it is seen to equal the full one."""
+    assert judge.start[path].count(old) == 1
+    candidate = judge.start.changed({path: judge.start[path].replace(old, new)})
+    quick = judge.runner.run(judge.cascade.evaluate(candidate, quick=True))
+    assert replace(quick, provisional=False) == judge.runner.run(judge.cascade.evaluate(candidate))
+    return quick
+
+
+def broken(evaluation):
+    return {test.partition("::test_")[2] for test in evaluation.failing} - {"answer", "broken"}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "breaks"),
+    [
+        ("return 0\n", "answer = 42\n\n\n    return answer\n", set()),
+        ("x * by", "x - by", {"scale"}),
+        ("+ 0", "+ 1", {"wrapped"}),
+        ("return 5\n", "return 5.5\n", {"wrapped"}),
+        ("return 60", "return 61", {"width"}),
+        ("n + 100", "n + 101", {"reads_the_cache"}),
+        ("return 30", "return 31", {"child"}),
+        ("return 40", "return 41", {"source"}),
+        ("return 50", "return 51", {"shares"}),
+    ],
+)
+def test_an_edit_of_a_body_takes_the_shortcut_to_every_test_that_depends_on_it(judge, old, new, breaks):
+    quick = both(judge, old, new)
+    assert quick.provisional
+    assert broken(quick) == breaks
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "breaks"),
+    [
+        ("LIMIT = 3", "LIMIT = 4", {"limit"}),
+        ('"size": 10', '"size": 11', {"table"}),
+        ("by=2", "by=3", {"scale"}),
+        (
+            'x, by=2):\n    """Doubles."""\n    return x',
+            'y, by=2):\n    """Doubles."""\n    return y',
+            {"signature"},
+        ),
+        ("Doubles.", "Scales.", {"docstring"}),
+        ("yield 20", "yield 21", {"waiting"}),
+        ("return wrapper", "return lambda: 0", {"wrapped"}),
+    ],
+)
+def test_an_edit_that_shows_at_import_gets_a_full_run(judge, old, new, breaks):
+    quick = both(judge, old, new)
+    assert not quick.provisional
+    assert broken(quick) == breaks
+
+
+def test_a_module_that_tests_import_late_counts_for_all_of_them(judge):
+    assert broken(both(judge, "70", "71", "lazy.py")) == {"lazy_again"}
+
+
+def test_a_crash_is_put_to_a_full_run_and_leaves_the_next_candidate_untouched(judge):
+    crashed = both(judge, "return 1 // 1", "print('x' * 9999); __import__('os')._exit(3)")
+    assert not crashed.provisional
+    after = both(judge, "return 1 // 1", "return 2 // 2")
+    assert after.provisional
+    assert not broken(after)
+
+
+def test_a_hang_leaves_the_same_tests_without_a_result(judge):
+    hung = both(judge, "return 1 // 1", "while True: pass")
+    assert hung.provisional
+    assert "width" in broken(hung)
+    assert "limit" not in broken(hung)
+
+
+def test_tests_that_cannot_reach_the_edit_do_not_run_and_nothing_is_imported_again(tmp_path):
+    note = "open(os.environ['CARGO_TARGET_DIR'] + '.log', 'a').write(f'{what} ')"
+    tests = f"""
+        import os, library
+        def note(what): {note}
+        note("import")
+        def test_first(): pass
+        def test_answer(): note("answer"); assert library.answer() == 42
+        def test_other(): note("other"); assert library.other()
+    """
+    with judging(tmp_path, {"library.py": SMALL, "test_it.py": tests}) as judge:
+        both(judge, "return 0", "return 1")
+        log = judge.runner.run(judge.cascade.executor.run(_scratch)) / "cargo.log"
+        log.unlink()
+        candidate = judge.start.changed({"library.py": SMALL.replace("return 0", "return 42")})
+        assert judge.runner.run(judge.cascade.evaluate(candidate, quick=True)).passed
+        assert log.read_text() == "answer "
+
+
+async def _scratch(bench):
+    return bench.box.profile.scratch
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"test_b.py": "import library\ndef test_sets(): library.x = 1\ndef test_gets(): assert library.x == library.other()\n"},  # noqa: E501
+        {
+            "test_b.py": "def test_writes(): open('file', 'w').write('1')\n",
+            "test_c.py": "import library\ndef test_reads(): assert int(open('file').read()) == library.other()\n",  # noqa: E501
+        },
+    ],
+)  # fmt: skip
+def test_a_test_that_needs_another_is_not_run_without_it(tmp_path, files):
+    with judging(tmp_path, {"library.py": SMALL, "test_a.py": ANSWER, **files}) as judge:
+        quick = both(judge, "return 1", "return 1.0")
+        assert quick.provisional
+        assert not broken(quick)
+
+
+@pytest.mark.parametrize(
+    "state",
+    [
+        "import threading; threading.Thread(target=threading.Event().wait, daemon=True).start(); state = 1",
+        "state = open(__file__, 'rb', 0)",
+        "import mmap; state = mmap.mmap(-1, 1)",
+        "import os; state = not os.system('true')",
+        "import os; open('made', 'w').close(); state = 1\ndef test_made(): assert os.path.exists('made')",
+    ],
+)
+def test_a_suite_whose_imports_leave_what_forks_cannot_keep_apart_takes_no_shortcut(tmp_path, state):
+    with judging(tmp_path, {"library.py": SMALL, "test_a.py": f"{ANSWER}{state}\n"}) as judge:
+        assert not both(judge, "return 0", "return 1").provisional
+
+
+def test_a_run_builds_on_no_provisional_evaluation(tmp_path):
+    """The edit spoils a table that only a spared test reads, which no shortcut can see."""
+    repo = {
+        "library.py": "TABLE = [1]\ndef answer():\n    return 0\n",
+        "test_it.py": f"{ANSWER}def test_table(): assert library.TABLE\n",
+    }
+    replies = iter([*(f"    return {n}" for n in range(1, 18)), "    TABLE.clear()\n    return 42"])
+    with StandIn(lambda _: block("library.py", "    return 0", next(replies))) as server:
+        keys = {"task": task_folder(tmp_path / "task", repo), "window": 1, "budget": {"candidates": 18}}
+        result = evo.run(*endpoint(server), "strategy=best_of_n", **keys)
+    *_, screened, full = (
+        (each.place, each.parse(Evaluation)) for each in read(result.folder) if each.holds(Evaluation)
+    )
+    assert (screened[0], screened[1].passed) == ("screen", True)
+    assert (full[0], full[1].failing) == ("evaluate", {"test_it.py::test_table"})
+    assert not result.solved
