@@ -3,42 +3,24 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from pathspec import GitIgnoreSpec
 
+from evo.core.candidate import Changes
 from evo.core.errors import InputError
 from evo.core.task import Task
 from evo.repo.listing import is_litter
+from evo.repo.patterns import any_of
 from evo.repo.secrets import is_secret
 from evo.repo.snapshot import Snapshot
 
 MAX_FILE_BYTES = 2_000_000
 
 # These are matched in lower case, as some file systems do.
-_TESTS = GitIgnoreSpec.from_lines(
-    (
-        *(
-            "tests/",
-            "test/",
-            "__tests__/",
-            "testdata/",
-            "__snapshots__/",
-            "__mocks__/",
-            "/testing/",
-            "/spec/",
-        ),
-        *(
-            "test_*",
-            "*_test.*",
-            "*_test/",
-            "test-*.*",
-            "*-test.*",
-            "*.test.*",
-            "*.spec.*",
-            "test.*",
-            "tests.*",
-        ),
-    )
+_TESTS = any_of(
+    *("tests/", "test/", "__tests__/", "testdata/", "__snapshots__/", "__mocks__/", "/testing/", "/spec/"),
+    *("test_*", "*_test.*", "*_test/", "test-*.*", "*-test.*", "*.test.*", "*.spec.*", "test.*", "tests.*"),
 )
 _TEST_SETUP = (
     *("conftest*", "pytest.ini", ".pytest.ini", "pytest.toml", ".pytest.toml", "tox.ini", "noxfile.py"),
@@ -51,7 +33,7 @@ _TEST_SETUP = (
 _LOADED_BY_THE_RUNNER = (
     *("sitecustomize*", "usercustomize*", "*.pth", "*.dist-info/", "*.egg-info/", "*.pyc", "*.so"),
 )
-_MACHINERY = GitIgnoreSpec.from_lines((*_TEST_SETUP, *_LOADED_BY_THE_RUNNER))
+_MACHINERY = any_of(*_TEST_SETUP, *_LOADED_BY_THE_RUNNER)
 _RUNNER_MODULES = frozenset(
     {"pytest", "_pytest", "evo_pytest", "py", "pluggy", "iniconfig", "unittest", "doctest", "ruff"}
 )
@@ -78,8 +60,17 @@ class Editable:
         self._shadows = _RUNNER_MODULES - {_module(path) for path in snapshot}
         self.paths = tuple(path for path in snapshot if self.allows(path))
         """The editable files of the snapshot."""
-        self.tests = tuple(path for path in snapshot if self._is_test(path) and not self.allows(path))
+        self._paths = frozenset(self.paths)
+
+    @cached_property
+    def tests(self) -> tuple[str, ...]:
         """The files of the visible tests."""
+        return tuple(path for path in self._snapshot if path not in self._paths and self._is_test(path))
+
+    def after(self, changes: Changes) -> frozenset[str]:
+        """The editable files of the candidate with these changes."""
+        toggled = {path for path, text in changes.items() if (text is None) == (path in self._paths)}
+        return self._paths ^ toggled if toggled else self._paths
 
     def allows(self, path: str) -> bool:
         """Whether a patch may change, create or delete `path`."""
@@ -93,7 +84,7 @@ class Editable:
             return True
         protected = (
             self._is_test(path)
-            or _MACHINERY.match_file(path.lower())
+            or _MACHINERY(path.lower())
             or _module(path) in self._shadows
             or self._judges.intersection(map(str.lower, lineage))
             or is_secret(path)
@@ -103,7 +94,7 @@ class Editable:
     def _is_test(self, path: str) -> bool:
         """Only the part of the path below the deepest folder that the task names counts."""
         opened = max((folder for folder in self._opened if path.startswith(folder)), key=len, default="")
-        return _TESTS.match_file((f"opened/{path.removeprefix(opened)}" if opened else path).lower())
+        return _TESTS((f"opened/{path.removeprefix(opened)}" if opened else path).lower())
 
 
 def _pattern(typed: str) -> str:

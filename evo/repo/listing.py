@@ -1,14 +1,14 @@
 """Which files of a folder make up the repository: those that git shows, bar environments and caches."""
 
+import os
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from pathspec import GitIgnoreSpec
-
 from evo.core.errors import MachineryError
 from evo.repo.git import git, paths
+from evo.repo.patterns import any_of
 from evo.repo.scratch import scratch_folder
 
 Status = Literal["tracked", "untracked", "ignored"]
@@ -20,12 +20,12 @@ _NEVER = (
 """Treated as ignored, whatever git says."""
 _MARKS = ("/pyvenv.cfg", "/conda-meta/history", "/CACHEDIR.TAG")
 """The same goes for a folder that holds one of these: an environment by any name, or cargo's target."""
-_LITTER = GitIgnoreSpec.from_lines(_NEVER)
+_LITTER = any_of(*_NEVER)
 
 
 def is_litter(path: str) -> bool:
     """Whether `path` belongs to an environment, a cache or MLflow's store, by its name."""
-    return _LITTER.match_file(path)
+    return _LITTER(path)
 
 
 def listing(repo: Path) -> Iterator[tuple[str, Status]]:
@@ -43,15 +43,15 @@ def listing(repo: Path) -> Iterator[tuple[str, Status]]:
     folders = {path.rpartition("/")[0] for path in shown}
     linked = tuple(f"{folder}/" for folder in folders if (repo / folder).resolve() != repo / folder)
     for path, status in shown.items():
-        source = repo / path
+        source = f"{repo}/{path}"
         if path.startswith(marked) or path.startswith(linked):
             continue
         if is_litter(path):
             yield path, "ignored"
-        elif source.is_symlink() or source.is_file():
+        elif os.path.isfile(source) or os.path.islink(source):  # noqa: PTH113, PTH114
             yield path, status
-        elif (source / ".git").exists():
-            yield from ((f"{path.rstrip('/')}/{inner}", state) for inner, state in listing(source))
+        elif Path(source, ".git").exists():
+            yield from ((f"{path.rstrip('/')}/{inner}", state) for inner, state in listing(Path(source)))
 
 
 def _ask_git(repo: Path) -> tuple[list[str], list[str]]:

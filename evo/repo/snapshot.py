@@ -2,19 +2,20 @@
 
 import hashlib
 import os
-import shutil
 import stat
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from evo.core.candidate import decode, encode
 from evo.core.errors import InputError, MachineryError
+from evo.repo.layout import parent
 from evo.repo.listing import listing
 from evo.repo.secrets import is_withheld
 
 MAX_FILES = 50_000
 MAX_BYTES = 1_000_000_000
 
+_CHUNK = 2**16
 _BUILT = ("/_version.py", "/version.py", "/__version__.py", ".so", ".dylib", ".mo")
 """Ignored files without which a package does not import. They are copied, but never shown or edited."""
 
@@ -34,7 +35,10 @@ class Snapshot(Mapping[str, str]):
         self._texts: dict[str, str] = {}
         content = hashlib.sha256()
         try:
-            for path in sorted(self._select(leave_out)):
+            paths = sorted(self._select(leave_out))
+            for folder in set(map(parent, paths)):
+                (root / folder).mkdir(parents=True, exist_ok=True)
+            for path in paths:
                 content.update(encode(path) + b"\0" + self._copy(path))
         except PermissionError as error:
             raise InputError(f"Cannot read {error.filename}. Allow that, or have git ignore it.") from None
@@ -51,13 +55,12 @@ class Snapshot(Mapping[str, str]):
         for path, status in listing(repo):
             if status != "tracked" and path.startswith(outputs):
                 continue
-            source = repo / path
-            if status == "ignored" or (source.is_file() and is_withheld(repo, path)):
+            if status == "ignored" or is_withheld(repo, path):
                 self.opaque.add(path)
-                if not (path.endswith(_BUILT) and source.is_file()):
+                if not (path.endswith(_BUILT) and (repo / path).is_file()):
                     continue
             chosen.append(path)
-            size += source.lstat().st_size
+            size += os.lstat(f"{repo}/{path}").st_size
             if len(chosen) > MAX_FILES or size > MAX_BYTES:
                 raise InputError(
                     f"{repo} is over the limit of {MAX_FILES:,} files and {MAX_BYTES // 10**9} GB. "
@@ -69,24 +72,28 @@ class Snapshot(Mapping[str, str]):
 
     def _copy(self, path: str) -> bytes:
         """Copy one file, and return the hash of all that a test could see of it."""
-        source, target = self._repo / path, self.root / path
-        target.parent.mkdir(parents=True, exist_ok=True)
-        status = source.lstat()
+        source = f"{self._repo}/{path}"  # A `Path` would cost as much as copying a small file.
+        status = os.lstat(source)
         if stat.S_ISLNK(status.st_mode):
-            link = source.readlink()
-            if link.is_absolute() and link.resolve().is_relative_to(self._repo):
-                # It must lead to the candidate's copy, and not to the user's own file.
-                link = Path(os.path.relpath(link.resolve(), source.parent))
-            target.symlink_to(link)
-            self.opaque.add(path)
-            return hashlib.sha256(bytes(link)).digest()
-        shutil.copyfile(source, target)
-        executable = bool(status.st_mode & stat.S_IXUSR)
-        target.chmod(0o755 if executable else 0o644)
+            return self._copy_link(path)
+        content, executable = hashlib.sha256(), bool(status.st_mode & stat.S_IXUSR)
+        with open(source, "rb", 0) as original, open(f"{self.root}/{path}", "wb") as copy:  # noqa: PTH123
+            os.fchmod(copy.fileno(), 0o755 if executable else 0o644)
+            while chunk := original.read(_CHUNK):
+                content.update(chunk)
+                copy.write(chunk)
         if path not in self.opaque:
             self.sizes[path] = status.st_size
-        with target.open("rb") as file:
-            return hashlib.file_digest(file, "sha256").digest() + bytes([executable])
+        return content.digest() + bytes([executable])
+
+    def _copy_link(self, path: str) -> bytes:
+        link = (self._repo / path).readlink()
+        if link.is_absolute() and link.resolve().is_relative_to(self._repo):
+            # It must lead to the candidate's copy, and not to the user's own file.
+            link = Path(os.path.relpath(link.resolve(), self._repo / parent(path)))
+        (self.root / path).symlink_to(link)
+        self.opaque.add(path)
+        return hashlib.sha256(bytes(link)).digest()
 
     def __getitem__(self, path: str) -> str:
         if path not in self._texts:

@@ -144,7 +144,7 @@ class Workspace:
             case Original.FOLDER:
                 Path(target).mkdir()
             case Original.FILE:
-                shutil.copy(f"{self._source}/{path}", target)
+                _copy(f"{self._source}/{path}", target)
                 # Bytecode needs its source to keep its mtime. Compilers need a restored file to be new.
                 if mtime := self._compiled_at.get(path):
                     os.utime(target, ns=(mtime, mtime))
@@ -156,6 +156,13 @@ class Workspace:
                 write_changed(Path(target), content, self._source / path)
         self._written[path] = _Written(content, _stamp(target))
         self._held[parent(path)].add(path)
+
+
+def _copy(source: str, target: str) -> None:
+    """Like `shutil.copy`, without its many looks at the two paths."""
+    with open(source, "rb", 0) as original, open(target, "xb") as copy:  # noqa: PTH123
+        os.fchmod(copy.fileno(), os.fstat(original.fileno()).st_mode)
+        shutil.copyfileobj(original, copy)
 
 
 def _stamp(path: str) -> tuple[int, ...]:

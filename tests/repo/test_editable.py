@@ -88,3 +88,9 @@ def test_what_a_command_runs_is_protected_and_what_it_judges_is_not(editable, ke
 def test_a_broken_pattern_is_named(editable):
     with pytest.raises(InputError, match="editable"):
         editable(editable=("src\\",))
+
+
+def test_a_candidates_editable_files_follow_its_changes(editable):
+    rules = editable(editable=("src/*.py",))
+    assert rules.after({}) == rules.after({"src/a.py": "changed"}) == {"src/a.py"}
+    assert rules.after({"src/a.py": None, "src/new.py": ""}) == {"src/new.py"}
