@@ -52,7 +52,7 @@ def from_hunks(base: Files, hunks: Iterable[Hunk]) -> Candidate:
             deleted[hunk.path] = None
         else:
             edited[hunk.path].add(Splice(hunk.start, hunk.end, hunk.added))
-    texts = {path: "".join(spliced(split_lines(base.get(path, "")), sorted(edited[path]))) for path in edited}
+    texts = {path: "".join(spliced(_lines(base.get(path, "")), sorted(edited[path]))) for path in edited}
     return Candidate(base).changed({**texts, **deleted})
 
 
@@ -88,9 +88,14 @@ def diff(old: Candidate, new: Candidate, *, context: int = 3) -> str:
     return printable("".join(line if line.endswith("\n") else line + _NO_NEWLINE for line in lines))
 
 
+@lru_cache(maxsize=16)
+def _lines(text: str) -> tuple[str, ...]:
+    return tuple(split_lines(text))
+
+
 @lru_cache(maxsize=128)
 def _splices(old: str, new: str) -> tuple[Splice, ...]:
-    return tuple(differences(split_lines(old), split_lines(new)))
+    return tuple(differences(_lines(old), split_lines(new)))
 
 
 def _line_by_line(splices: Iterable[Splice]) -> Iterator[Splice]:
@@ -106,7 +111,7 @@ def _merged(old: str, ours: str, theirs: str) -> str | None:
     union = _union(both)
     if union is None and (union := _union(_line_by_line(both))) is None:
         return None
-    lines = spliced(split_lines(old), union)
+    lines = spliced(_lines(old), union)
     return "".join(lines) if all(line.endswith("\n") for line in lines[:-1]) else None
 
 
@@ -153,7 +158,7 @@ def _unified(before: str, after: str, context: int) -> Iterator[str]:
     if "\0" in before or "\0" in after:
         yield "Binary files differ\n"
         return
-    old = split_lines(before)
+    old = _lines(before)
     shift = 0
     for group in _grouped(_splices(before, after), gap=2 * context):
         first, last = max(0, group[0].start - context), min(len(old), group[-1].end + context)
