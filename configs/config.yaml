@@ -46,6 +46,7 @@ cascade:
     timeout: 300
   tests:
     _target_: evo.evaluation.Tests
+    shortcut: true
   score:
     _target_: evo.evaluation.Score
     timeout: 300

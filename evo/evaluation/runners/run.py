@@ -42,14 +42,10 @@ async def run_tests(
 
     arguments = pytest_arguments(toolchain.test)
     plain = arguments is not None
-    order: dict[str, object] = {
-        "once": plain,
-        "test_timeout": test_timeout,
-        "trace": trace,
-        "also": list(also),
-    }
-    order |= {"stop_at_hang": stop_at_hang, **resuming}
-    with open_channel(box.profile.scratch, root=str(scrubber.root), **order) as channel:
+    order = {"test_timeout": test_timeout, "stop_at_hang": stop_at_hang, "trace": trace, "also": list(also)}
+    with open_channel(
+        box.profile.scratch, root=str(scrubber.root), once=plain, **order, **resuming
+    ) as channel:
         env = _environment(box, channel)
         began = None if plain or cargo.is_plain(toolchain.test) else junit.next_tick(channel.folder)
         if arguments is None:
@@ -72,11 +68,7 @@ async def run_tests(
             # The code under test has a hand in all of this, and must not be able to end the search.
             return Report(failed={COMMAND: Failure("The test run's report cannot be read.")})
 
-    if not (tally.failed or tally.unbuilt):
-        if finished.status != 0 or (plain and not tally):
-            tally.add("failed", COMMAND, ending)
-        elif not tally:
-            tally.add("passed", COMMAND)
+    _judge_command(finished, ending, tally, must_report=plain)
     return tally.report(timed_out=finished.exceeded == "time")
 
 
@@ -130,6 +122,15 @@ def _read_output(finished: Finished, began: int | None, tally: Tally, scrubber: 
         for compiler in (cargo, node):
             for error in compiler.compiler_errors(finished.output, scrubber):
                 tally.add("unbuilt", "", error)
+
+
+def _judge_command(finished: Finished, ending: Failure, tally: Tally, *, must_report: bool) -> None:
+    """Let the command stand for what no test accounts for."""
+    if not (tally.failed or tally.unbuilt):
+        if finished.status != 0 or (must_report and not tally):
+            tally.add("failed", COMMAND, ending)
+        elif not tally:
+            tally.add("passed", COMMAND)
 
 
 def _ending(finished: Finished, scrubber: Scrubber) -> Failure:
