@@ -56,8 +56,15 @@ def spread(tool: Tool, scale: float) -> tuple[float, ...]:
 
 
 def calls(tool: Tool, scale: float) -> tuple[float, ...]:
-    """The median number of calls until all five bugs are mended; infinite if that is over the cap."""
-    return (median(_calls_to_mend(tool, seed) for seed in range(math.ceil(SEEDS * scale))),)
+    """The median calls until five bugs are mended: with evo at its default window, and one at a time.
+
+    A peer always makes one call at a time, which wastes the fewest.
+    """
+    seeds = range(math.ceil(SEEDS * scale))
+    single = median(_calls_to_mend(tool, seed, window=1) for seed in seeds)
+    return median(
+        _calls_to_mend(tool, seed, window=None) for seed in seeds
+    ) if tool is EVO else single, single
 
 
 def latency(tool: Tool, scale: float, window: int = 32, windows: int = 10) -> tuple[float, ...]:
@@ -91,7 +98,13 @@ ROWS = {
         ),
     ),
     "spread": Row(spread, (Figure("candidates/s, semver, edits in all functions", ".1f"),)),
-    "calls": Row(calls, (Figure("median calls to mend five bugs (simulated model)", "g", False),)),
+    "calls": Row(
+        calls,
+        (
+            Figure("median calls to mend five bugs (simulated model)", "g", more_is_better=False),
+            Figure("the same with evo, like the peers, one call at a time", "g", more_is_better=False),
+        ),
+    ),
     "latency": Row(
         latency,
         (
@@ -141,15 +154,10 @@ def _check(trial: Trial, passing: float) -> None:
         raise trial.failure(f"scored {sorted(wrong)} in place of {passing}")
 
 
-def _calls_to_mend(tool: Tool, seed: int) -> float:
-    """A peer is spared all waste: it makes one call at a time, and none after its first solution counts.
-
-    evo keeps its default window, and every call counts until it has ended by itself.
-    """
+def _calls_to_mend(tool: Tool, seed: int, window: int | None) -> float:
+    """A peer's calls count up to its first solution; evo's until it ends by itself. Infinite past the cap."""
     peer = tool is not EVO
-    setting = (
-        Setting(CAP, 1, window=1, seed=seed, memoised=True) if peer else Setting(CAP, 2, None, seed=seed)
-    )
+    setting = Setting(CAP, workers=window or 2, window=window, seed=seed, memoised=peer)
     with Trial(tool, work.five_bugs(), work.simulated(seed), setting).running() as trial:
         for _ in trial.watch(every=0.2):
             if peer and any(verdict.score == 1 for verdict in trial.verdicts()):
