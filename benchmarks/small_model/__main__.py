@@ -108,7 +108,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description="Compare the strategies with a real small model.")
     parser.add_argument("--seeds", type=int, nargs="+", default=[0])
     parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--candidates", type=int, default=12, help="the budget of each run")
+    parser.add_argument("--candidates", type=int, default=10, help="the budget of each run")
     parser.add_argument("--window", type=int, default=2)
     parser.add_argument("--out", type=Path, default=Path("runs/small_model"))
     parser.add_argument("--report", action="store_true", help="print what is done, and run nothing")
