@@ -67,7 +67,7 @@ class Cascade:
         candidate = scored.candidate
         traced = self.traceable and focus and not scored.evaluation.rejected
         coverage = await self._coverage(candidate) if traced else {}
-        editable = {path for path in (*self.editable.paths, *candidate.changes) if path in candidate}
+        editable = self.editable.after(candidate.changes)
         return localisation.suspects(scored, focus, coverage, editable, self.task.goal)
 
     async def grade(self, candidate: Candidate) -> Grade:

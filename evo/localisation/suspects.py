@@ -44,7 +44,7 @@ def suspects(
 
     # Coverage narrows the search by words. Without it (other languages, code still to be written) all counts.
     reached = {line.path for line in covered}
-    searched = [path for path in sorted(editable) if path in reached or path in goal] if covered else []
+    searched = sorted(path for path in editable if path in reached or path in goal) if covered else []
     searched = searched or _sources(scored, editable)
     for line, weight in by_words(files, searched, f"{goal}\n{evidence}").items():
         weights[line] = (
