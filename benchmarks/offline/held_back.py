@@ -4,7 +4,6 @@ The hidden grade lays a shorter held_back.txt over the one that the search saw.
 """
 
 import signal
-from collections.abc import Iterator
 
 import pytest
 
@@ -23,11 +22,13 @@ def pytest_configure() -> None:
     vars(pytest).update(use_correct=False, run_slow=False)
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_call(item: pytest.Item) -> Iterator[None]:
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_call(item: pytest.Item) -> None:
     signal.signal(signal.SIGPROF, lambda *_: pytest.fail("The test ran out of time."))
     signal.setitimer(signal.ITIMER_PROF, float(item.config.getini("cpu_seconds")))
-    try:
-        yield
-    finally:
-        signal.setitimer(signal.ITIMER_PROF, 0)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_makereport() -> None:
+    # A wrapper around the call would be shorter, but would add its own frame to every traceback.
+    signal.setitimer(signal.ITIMER_PROF, 0)

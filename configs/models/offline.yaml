@@ -2,6 +2,8 @@
 # A repair engine with no language model in it. Its candidates cost no money, so it gets more of them.
 defaults:
   - override /review: static
+  # The strong tier's mutations include the fast tier's, in one order, so a stalled search stays with it.
+  - override /router: escalate
 
 models:
   fast:

@@ -6,14 +6,35 @@ from dataclasses import dataclass, field
 
 from cachetools import LRUCache
 
-from evo import edits
 from evo.core.brief import Brief
 from evo.core.candidate import Changes
 from evo.mutations import Mutation, mutations
 from evo.runtime import ExhaustedError, Step
 
-_Tried = defaultdict[int, set[int]]
-"""The symptoms that each mutation has been tried against, both as hashes."""
+STALL = 40
+RETREAT = 3
+"""After `STALL` proposals with no better parent, one in `RETREAT` is made of the unpatched code instead."""
+
+
+@dataclass
+class _Memory:
+    """What the tiers of one run share."""
+
+    tried: defaultdict[int, set[int]] = field(default_factory=lambda: defaultdict(set))
+    """The candidates and the symptoms that each mutation has been tried against, all as hashes."""
+    unpatched: Brief | None = None
+    best: tuple[float, float] = (-1.0, 0.0)
+    stalled: int = 0
+
+    def retreat(self, brief: Brief) -> Brief | None:
+        """The brief to go back to, if it is time: a wrong edit that mends a test can bar the right one."""
+        merit = brief.parent.evaluation.merit
+        self.stalled = 0 if merit > self.best else self.stalled + 1
+        self.best = max(self.best, merit)
+        if not brief.parent.candidate.changes:
+            self.unpatched = self.unpatched or brief
+            return None
+        return self.unpatched if self.stalled >= STALL and self.stalled % RETREAT == 0 else None
 
 
 @dataclass
@@ -25,38 +46,31 @@ class OfflineAgent:
 
     wide: bool = False
     name: str = "offline engine (not an LLM)"
-    _queues: LRUCache[tuple[str, str | None], Iterator[Mutation]] = field(
-        default_factory=lambda: LRUCache(64), init=False
-    )
+    _queues: LRUCache[object, Iterator[Mutation]] = field(default_factory=lambda: LRUCache(64), init=False)
 
     async def edit(self, step: Step, brief: Brief) -> Changes:
-        files = brief.parent.candidate
+        parent = brief.parent.candidate
         async with step.turn:
-            mutation = self._next(brief, step.run.shared.setdefault(OfflineAgent, defaultdict(set)))
-        blocks = edits.format_edit(
-            mutation.path, files[mutation.path], mutation.start, mutation.end, mutation.lines
-        )
-        return edits.apply_reply(blocks, files)
+            memory: _Memory = step.run.shared.setdefault(OfflineAgent, _Memory())
+            if (unpatched := memory.retreat(brief)) and (changes := self._next(unpatched, memory, anew=True)):
+                return {path: parent.base.get(path) for path in parent.changes} | changes
+            if changes := self._next(brief, memory, anew=False):
+                return changes
+        raise ExhaustedError("The offline engine has no untried edit for this failure.")
 
-    def _next(self, brief: Brief, tried: _Tried) -> Mutation:
-        """A mutation gets another chance when the failure changes, as when an earlier fault is mended."""
+    def _next(self, brief: Brief, memory: _Memory, *, anew: bool) -> dict[str, str]:
+        """A mutation gets another chance when the failure changes, or with `anew` when the candidate does."""
         files, failures = brief.parent.candidate, brief.failures
-        symptoms = [hash((test, failure.message)) for test, failure in failures.items()] or [hash(files)]
-        key = (files.id, brief.focus)
+        symptoms = [hash((test, failure.message)) for test, failure in failures.items()]
+        against = [hash(files), *symptoms] if anew else [*symptoms, hash(files)]
+        # Failures that point at one line most likely have one cause, so their mutations are worked out once.
+        key = files.id, anew, tuple(suspect.line for suspect in brief.suspects[:1])
         if key not in self._queues:
             self._queues[key] = mutations(files, brief.suspects, list(failures.values()), wide=self.wide)
         for mutation in self._queues[key]:
-            against = tried[_identity(mutation, files[mutation.path])]
-            if symptoms[0] not in against:
-                against.update(symptoms)
-                return mutation
-        raise ExhaustedError("The offline engine has no untried edit for this failure.")
-
-
-def _identity(mutation: Mutation, text: str) -> int:
-    """A mutation is known by the text around it, and not by its line number, which other edits shift."""
-    lines = edits.split_lines(text)
-    top = max(0, mutation.start - 2)
-    context = "".join(lines[top : mutation.end + 1])
-    occurrence = "".join(lines[: mutation.end + 1]).count(context)
-    return hash((mutation.path, context, occurrence, mutation.lines))
+            text = files[mutation.path]
+            tried = memory.tried[mutation.identity(text)]
+            if against[0] not in tried:
+                tried.update(against)
+                return {mutation.path: mutation.applied(text)}
+        return {}

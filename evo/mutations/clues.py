@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from evo.core.candidate import Files
 from evo.core.report import Failure, Line
+from evo.edits import split_lines
 from evo.mutations.kinds import last_name
 from evo.mutations.source import parsed
 
@@ -65,6 +66,14 @@ class Clues:
         return [(a[1:-1], b[1:-1]) for pair in pairs for a, b in (pair, pair[::-1]) if a != b]
 
     @cached_property
+    def quoted(self) -> list[str]:
+        """The short strings of the message, and of the test's line that failed."""
+        frames = self.failures[0].frames[:1] if self.failures else ()
+        lines = [line for path, at in frames for line in split_lines(self.files.get(path, ""))[at - 1 : at]]
+        found = re.findall(_STRING, "\n".join([self.message, *lines]))
+        return list(dict.fromkeys(text[1:-1] for text in found if 2 < len(text) < 80))
+
+    @cached_property
     def signs(self) -> frozenset[str]:
         """The exceptions, and the ways in which compared values nearly agree: what a template may cure."""
         found = {
@@ -74,6 +83,8 @@ class Clues:
             "spelling": any(a.strip().lower() == b.strip().lower() for a, b in self.strings),
             "truth": bool(re.search(r"assert (not )?(True|False)\b", self.message)),
             "None": bool(re.search(r"NoneType|assert None\b", self.message)),
+            "arity": bool(re.search(r"positional argument|(?:expected|takes) [\w ]+ argument", self.message)),
+            "operand": "operand type" in self.message,
             "not raised": bool(self._awaited(self.failures[:1])),
         }
         return frozenset([*self.errors, *(sign for sign, shown in found.items() if shown)])

@@ -31,13 +31,15 @@ def _idiom(site: Site, old: list[str], new: list[str]) -> float:
 
 
 def _names(site: Site, old: Counter[str], new: Counter[str]) -> float:
-    """Favour using an idle variable and dropping a name that was not found; avoid leaving a variable idle."""
+    """Favour using an idle name and dropping a name that was not found; avoid leaving a variable idle."""
     scope, factor = site.scope, 1.0
     added, dropped = new - old, old - new
     if any(
         name in scope.locals and not scope.reads[name] and name not in ("self", "cls", "_") for name in added
     ):
         factor *= 5
+    elif any(name in site.source.idle for name in added):
+        factor *= 3
     if any(name in scope.locals and scope.reads[name] == count for name, count in dropped.items()):
         factor /= 4
     if any(name.strip("'\"") in site.clues.missing for name in dropped):

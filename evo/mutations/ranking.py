@@ -17,18 +17,18 @@ from evo.mutations.evidence import MAX_SUPPORT, support
 from evo.mutations.foreign import token_edits
 from evo.mutations.kinds import last_name
 from evo.mutations.scope import scope_of
-from evo.mutations.site import Site, Template
+from evo.mutations.site import MAX_EDITS, Site, Template
 from evo.mutations.source import Source, bound_by, parsed
 from evo.mutations.templates import TEMPLATES
 from evo.mutations.text import Edit, Mutation, Text
 from evo.mutations.validity import checked
 
 CURE = 4.0
-"""What a template's prior is multiplied by when the failure is of a kind that it cures."""
-PATIENCE = 30
+"""What a template's prior is multiplied by for each sign of the failure that it cures."""
+FOCUS = 2
+"""The power to which a line's weight is raised: localisation ranks better than its weights let on."""
+PATIENCE = 100
 """After this many mutations of one statement, its others count half."""
-MAX_EDITS = 60
-"""The most edits that one template makes of one node."""
 INDIRECT = 0.3
 """The share of a statement's suspicion that falls on the defaults and constants that it reads."""
 MAX_CONSTANT = 2000
@@ -51,11 +51,9 @@ def mutations(
     """
     weights: dict[str, dict[int, float]] = {}
     for suspect in suspects:
-        weights.setdefault(suspect.line.path, {}).setdefault(suspect.line.number, suspect.weight)
+        weights.setdefault(suspect.line.path, {}).setdefault(suspect.line.number, suspect.weight**FOCUS)
     clues = Clues(files, failures)
-    priors = [
-        (t.prior * (CURE if clues.signs & set(t.cures) else 1), t) for t in TEMPLATES if wide or not t.wide
-    ]
+    priors = [(t.prior * CURE ** len(clues.signs & set(t.cures)), t) for t in TEMPLATES if wide or not t.wide]
     priors.sort(key=lambda pair: (-pair[0], pair[1].name))
     top = priors[0][0]
     python = [path for path in weights if path.endswith(".py") and path in files]

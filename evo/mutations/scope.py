@@ -73,9 +73,13 @@ class Scope:
         }
         return {code: node for code, node in found.items() if len(code) < 60 and "\n" not in code}
 
-    def needs(self, expression: ast.AST) -> frozenset[str]:
-        """The local names in an expression."""
-        return self.locals & {node.id for node in ast.walk(expression) if isinstance(node, ast.Name)}
+    @cached_property
+    def needs(self) -> dict[ast.AST, frozenset[str]]:
+        """The local names under each node."""
+        found = {n: self.locals & {n.id} if isinstance(n, ast.Name) else frozenset() for n in self.nodes}
+        for node in reversed(self.nodes[1:]):
+            found[self.parents[node]] |= found[node]
+        return found
 
     def is_called(self, node: ast.AST) -> bool:
         """Whether `node` is the function of a call."""

@@ -10,9 +10,9 @@ from textwrap import indent
 from typing import Any, TypeVar
 
 from evo.mutations.clues import Clues
-from evo.mutations.kinds import Kind, agreement
+from evo.mutations.kinds import Kind, agreement, last_name
 from evo.mutations.scope import Scope
-from evo.mutations.source import Function, Source, blocks, is_docstring, last_line, statements
+from evo.mutations.source import Function, Source, blocks, is_docstring, last_line, parsed, statements
 from evo.mutations.text import Edit
 
 Edits = Iterator[Edit]
@@ -20,6 +20,8 @@ Propose = TypeVar("Propose", bound=Callable[[Any, "Site"], Edits])
 
 MAX_NODES = 200
 """The parts of one statement that are tried, the outermost first: a table may have thousands."""
+MAX_EDITS = 60
+"""The most edits that one template makes of one node."""
 SOFT = "\0"
 """Marks a bracket that is dropped if the code means the same without it, so no template needs precedence."""
 
@@ -89,6 +91,11 @@ class Site:
         return found[:MAX_NODES]
 
     @cached_property
+    def sources(self) -> list[Source]:
+        """The statement's own file, and then its neighbours."""
+        return [self.source, *map(parsed, self.neighbours)]
+
+    @cached_property
     def block(self) -> list[ast.stmt]:
         """The statement with those before and after it."""
         parent = self.parent(self.statement)
@@ -141,9 +148,29 @@ class Site:
         """Whether the module or Python itself defines a name."""
         return name in self.source.globals or hasattr(builtins, name)
 
-    def can_read(self, expression: ast.AST, node: ast.AST) -> bool:
-        """Whether every local name in an expression of the same scope has a value at `node`."""
-        return self.scope.needs(expression) <= set(self.scope.variables(self.source.span(node)[0]))
+    def expressions(self, node: ast.AST) -> dict[str, ast.expr]:
+        """The function's short expressions whose local names all have a value at `node`, by their text."""
+        at_hand, needs = set(self.scope.variables(self.source.span(node)[0])), self.scope.needs
+        return {code: each for code, each in self.scope.expressions.items() if needs[each] <= at_hand}
+
+    def parameters(self, call: ast.Call) -> list[str]:
+        """The names that a called function takes, if one of the files that the test ran defines it."""
+        for source in self.sources:
+            if callee := source.functions.get(last_name(call.func)):
+                given = callee.args.posonlyargs + callee.args.args + callee.args.kwonlyargs
+                return [each.arg for each in given if each.arg not in ("self", "cls")]
+        return []
+
+    def role(self, node: ast.AST) -> str:
+        """The name of the parameter or variable that takes the value of `node`; empty if there is none."""
+        match self.parent(node):
+            case ast.keyword(arg=str(name)):
+                return name
+            case ast.Call() as call:
+                return dict[ast.AST, str](zip(call.args, self.parameters(call), strict=False)).get(node, "")
+            case ast.Assign(targets=[target, *_]) | ast.AnnAssign(target=target) if target is not node:
+                return last_name(target)
+        return ""
 
     def is_value(self, node: ast.AST) -> bool:
         """Whether `node` is an expression that is read for its value, and not to call it or for effect."""
@@ -171,6 +198,13 @@ class Site:
         """Exchange two expressions, of which `first` is written first."""
         (start, middle), (later, end) = self.source.span(first), self.source.span(second)
         return Edit(start, end, self.code(second) + self.source.text[middle:later] + self.code(first), fit)
+
+    def without(self, items: Sequence[ast.AST], item: ast.AST, fit: float = 1.0) -> Edit:
+        """Take one of some `items` that commas divide away, with its comma."""
+        place, (start, end) = items.index(item), self.source.span(item)
+        if place:
+            return Edit(self.source.span(items[place - 1])[1], end, "", fit)
+        return Edit(start, self.source.span(items[1])[0] if items[1:] else end, "", fit)
 
     def between(self, left: ast.AST, right: ast.AST, sign: str, fit: float = 1.0) -> Edit:
         """Put `sign` in the place of the operator between two operands."""

@@ -3,7 +3,7 @@
 import ast
 import re
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from textwrap import dedent
@@ -110,6 +110,11 @@ class Source(Text):
             found.append(inner[0])
 
     @cached_property
+    def nodes(self) -> list[ast.AST]:
+        """Every node of the file."""
+        return list(ast.walk(self.tree))
+
+    @cached_property
     def globals(self) -> dict[str, ast.stmt]:
         """The statement that makes each of the module's names."""
         return {name: statement for statement in self.tree.body for name in bound_by(statement)}
@@ -118,10 +123,18 @@ class Source(Text):
     def functions(self) -> dict[str, Function]:
         """The functions and methods by name, and each class's `__init__` by the name of the class."""
         found = {s.name: s for s in self.tree.body if isinstance(s, Function)}
-        for owner in (s for s in self.tree.body if isinstance(s, ast.ClassDef)):
+        for owner in (s for s in statements(self.tree) if isinstance(s, ast.ClassDef)):
             for method in (s for s in owner.body if isinstance(s, Function)):
                 found.setdefault(owner.name if method.name == "__init__" else method.name, method)
         return found
+
+    @cached_property
+    def idle(self) -> set[str]:
+        """The imports and private definitions that the file never uses."""
+        said = Counter(self.tokens)
+        imports = (name for name, s in self.globals.items() if isinstance(s, ast.Import | ast.ImportFrom))
+        private = (name for name in [*self.globals, *self.functions] if re.match("_[^_]", name))
+        return {name for name in [*imports, *private] if said[name] == 1}
 
     @cached_property
     def attributes(self) -> dict[str, set[str]]:

@@ -24,6 +24,19 @@ class Mutation:
     """Without line ends. None at all is a deletion."""
     template: str
 
+    def applied(self, text: str) -> str:
+        """The file's `text` with this change, in the line ends that it has there."""
+        lines = split_lines(text)
+        ending = "\r\n" if "".join(lines[: self.end][-2:]).count("\r\n") else "\n"
+        lines[self.start - 1 : self.end] = [line + ending for line in self.lines]
+        return "".join(lines) if text.endswith("\n") else "".join(lines).removesuffix(ending)
+
+    def identity(self, text: str) -> int:
+        """A hash of the change and the `text` around it, but not of its line number, which edits shift."""
+        lines = split_lines(text)[: self.end + 1]
+        context = "".join(lines[max(0, self.start - 2) :])
+        return hash((self.path, context, "".join(lines).count(context), self.lines))
+
 
 class Edit(NamedTuple):
     """New text for the characters from `start` up to `end`."""

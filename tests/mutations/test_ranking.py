@@ -18,7 +18,7 @@ from evo.core.candidate import encode
 from evo.core.report import Failure, Line, Suspect
 from evo.mutations import mutations
 from evo.mutations.templates import TEMPLATES
-from tests.mutations.trial import applied, mutate
+from tests.mutations.trial import mutate
 
 AWKWARD = """\
 import functools
@@ -56,7 +56,7 @@ def tree(text):
 def test_mutations_compile_and_differ_from_the_code_and_from_each_other(code, message, wide, data):
     lines = data.draw(st.lists(st.integers(1, code.count("\n") + 2), min_size=1, max_size=3))
     made = islice(mutate(code, message=message, wide=wide, lines=lines), 150)
-    trees = [tree(code), *(tree(applied(code, mutation)) for mutation in made)]
+    trees = [tree(code), *(tree(mutation.applied(code)) for mutation in made)]
     assert len(set(trees)) == len(trees)
 
 
@@ -94,7 +94,7 @@ def test_the_order_does_not_depend_on_the_hash_seed():
     ],
 )
 def test_the_rest_of_a_line_is_kept_whatever_its_bytes(code):
-    assert applied(code, next(mutate(code))) == code.replace("<", "<=")
+    assert next(mutate(code)).applied(code) == code.replace("<", "<=")
 
 
 def test_only_the_suspect_statement_changes():

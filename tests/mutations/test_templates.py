@@ -6,7 +6,7 @@ from textwrap import indent
 import pytest
 
 from evo.mutations.templates import TEMPLATES
-from tests.mutations.trial import applied, mutate
+from tests.mutations.trial import mutate
 
 MODULE = """\
 LOW_LIMIT = 1
@@ -49,13 +49,13 @@ EXAMPLES = [
     ("bounds", "return a[«b:→:b»]"),
     ("default_value", "return «None→[]»"),
     ("variable", "return a - «a→b»"),
-    ("any_variable", "a1 = a2 = a3 = a4 = a5 = 0\nreturn «a1→strict»"),
+    ("variable", "a1 = a2 = a3 = a4 = a5 = 0\nreturn «a1→strict»"),
     ("global_name", "return «LOW→TOP»_LIMIT"),
     ("any_global", "return «LOW_LIMIT→OTHER»"),
     ("sibling", "return «min→max»(a)"),
     ("sibling", "return a.«startswith→endswith»(b)"),
     ("attribute", "return self.«width→height»"),
-    ("any_attribute", "return self.«width→tag»"),
+    ("attribute", "return self.«width→tag»"),
     ("field", "if a > self.size:\n    return 0\nreturn «a→self.size»"),
     ("qualify", "return «→self.»size"),
     ("swap_arguments", "return divmod(«a, b→b, a»)"),
@@ -64,7 +64,6 @@ EXAMPLES = [
     ("any_argument", "return print(a«→, b»)"),
     ("unwrap", "return «abs(a - b)→(a - b)» * 2"),
     ("wrap", "return a«→.strip()»"),
-    ("wrap_in_own", "return «a→tidy(a)»"),
     ("missing_call", "return a.lower«→()»"),
     ("negation", "if «a or b→not (a or b)»:\n    return 1"),
     ("negation", "return «→not »self.size", "assert False"),
@@ -72,11 +71,19 @@ EXAMPLES = [
     ("drop_clause", "return a« and b→»"),
     ("add_clause", "if «→b < len(a) and »a[b]:\n    return 1"),
     ("replace_condition", "if «a > 3→b is None»:\n    return 1"),
-    ("add_filter", "return [x for x in a«→ if x»]"),
     ("drop_operand", "return a« * b→»"),
     ("add_operand", "return «b→max(b, a)»"),
     ("replace_expression", "print(len(a))\nreturn «b→len(a)»"),
-    ("add_access", "return a«→.total»"),
+    ("replace_constant", "return tidy(a, «None→strict»)"),
+    ("add_item", "return isinstance(a, «list→(list, tuple)»)"),
+    ("add_item", "return a in ('IF', 'FOR'«→, 'CASE'»)", "assert 'case' == 1"),
+    ("drop_item", "return a in (1, «2, →»3)"),
+    ("keyword_name", "return tidy(a, «strikt→strict»=True)"),
+    ("complete", "return a«→.total»"),
+    ("borrow_option", "print(a, end='')\nprint(b«→, end=''»)"),
+    ("borrow_clause", "print(isinstance(b, str))\nif «→isinstance(a, str) and »a > 'x':\n    return 1"),
+    ("any_argument", "return divmod(«→a, »b)"),
+    ("string", "return f'«<{a}>→[{a}>»'", "assert '<1>.' == '[1>!'"),
     ("enclose", "return [«→a»]"),
     ("fallback", "return a«[b]→.get(b, 0)»", "KeyError: 'x'"),
     (
@@ -112,7 +119,7 @@ def test_a_template_makes_its_example(example):
     lines = range(MODULE.count("\n") + 1, before.count("\n") + 1)
     wide = next(template.wide for template in TEMPLATES if template.name == name)
     made = mutate(before, message="".join(message), lines=lines, wide=wide)
-    assert next((m.template for m in made if applied(before, m) == after), None) == name
+    assert next((m.template for m in made if m.applied(before) == after), None) == name
 
 
 def test_every_template_has_an_example_and_is_in_the_manual():
@@ -124,7 +131,7 @@ def test_every_template_has_an_example_and_is_in_the_manual():
 def test_a_missing_module_is_imported_below_the_docstring():
     code = '"""Roots."""\ndef root(x):\n    return math.sqrt(x)\n'
     first = next(mutate(code, message="NameError: name 'math' is not defined"))
-    assert applied(code, first) == code.replace("def", "import math\ndef")
+    assert first.applied(code) == code.replace("def", "import math\ndef")
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,3 @@ def mutate(text, *, message="", test="", wide=True, path="code.py", lines=None):
     frames = (Line("test_code.py", test.count("\n")),) if test else ()
     suspects = [Suspect(Line(path, number), 1.0) for number in numbers]
     return mutations({path: text, "test_code.py": test}, suspects, [Failure(message, frames)], wide=wide)
-
-
-def applied(text, mutation):
-    lines = text.split("\n")
-    ending = "\r" if lines[0].endswith("\r") else ""
-    lines[mutation.start - 1 : mutation.end] = [line + ending for line in mutation.lines]
-    return "\n".join(lines)

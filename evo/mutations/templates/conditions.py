@@ -4,7 +4,6 @@ import ast
 from collections.abc import Iterator
 
 from evo.mutations.site import Edits, Site, grouped, template
-from evo.mutations.text import Edit
 
 
 @template(0.3, cures=("truth",))
@@ -25,7 +24,7 @@ def negation(node: ast.expr, site: Site) -> Edits:
         yield site.replace(node, f"not {site.code(node)}", 0.3 if "truth" in site.clues.signs else 0.02)
 
 
-@template(0.12, cures=("None",))
+@template(0.3, cures=("None",))
 def none_test(node: ast.expr, site: Site) -> Edits:
     """`if a` to `if a is not None`, and back."""
     if site.is_condition(node) or isinstance(site.parent(node), ast.BoolOp):
@@ -38,7 +37,7 @@ def none_test(node: ast.expr, site: Site) -> Edits:
                 yield site.replace(node, ("not " if isinstance(test, ast.Is) else "") + site.code(value), 0.4)
 
 
-@template(0.12, wide=True)
+@template(0.25, wide=True)
 def drop_clause(node: ast.BoolOp | ast.IfExp, site: Site) -> Edits:
     """`a and b` to `a` or to `b`."""
     if isinstance(node, ast.IfExp):
@@ -46,7 +45,8 @@ def drop_clause(node: ast.BoolOp | ast.IfExp, site: Site) -> Edits:
         return
     word = " and " if isinstance(node.op, ast.And) else " or "
     for dropped in node.values:
-        yield site.replace(node, word.join(site.code(value) for value in node.values if value is not dropped))
+        kept = word.join(site.code(value) for value in node.values if value is not dropped)
+        yield site.replace(node, kept, 4 if isinstance(dropped, ast.Constant) else 1)
 
 
 def clauses(node: ast.AST, site: Site) -> Iterator[tuple[str, str, float]]:
@@ -59,7 +59,7 @@ def clauses(node: ast.AST, site: Site) -> Iterator[tuple[str, str, float]]:
             yield f"{key} < len({whole})", f"{key} >= len({whole})", site.suits(part.slice, "number")
             yield f"{key} in {whole}", f"{key} not in {whole}", site.suits(part.slice, "text")
     variables = site.variables(node, None)
-    fields = [code for code, part in site.scope.expressions.items() if isinstance(part, ast.Attribute)]
+    fields = [code for code, part in site.expressions(node).items() if isinstance(part, ast.Attribute)]
     for name in [*(name for name in variables if name != "self"), *fields]:
         fit = 1 if name in used else 0.3
         yield name, f"not {name}", fit
@@ -67,12 +67,8 @@ def clauses(node: ast.AST, site: Site) -> Iterator[tuple[str, str, float]]:
         if site.scope.kinds.known.get(name) == "number":
             yield f"{name} > 0", f"{name} <= 0", fit * 0.4
             yield f"{name} >= 0", f"{name} < 0", fit * 0.4
-    for code, part in site.scope.expressions.items():
-        if (
-            code not in used
-            and (site.kind(part) == "flag" or site.is_condition(part))
-            and site.can_read(part, node)
-        ):
+    for code, part in site.expressions(node).items():
+        if code not in used and (site.kind(part) == "flag" or site.is_condition(part)):
             yield grouped(code), grouped(f"not {grouped(code)}"), 0.4
 
 
@@ -94,11 +90,3 @@ def replace_condition(node: ast.expr, site: Site) -> Edits:
     if site.is_condition(node):
         for test, opposite, fit in clauses(node, site):
             yield from (site.replace(node, code, fit) for code in (test, opposite))
-
-
-@template(0.04, wide=True, cures=("None",))
-def add_filter(node: ast.comprehension, site: Site) -> Edits:
-    """`[a for a in b]` to `[a for a in b if a]`."""
-    end = site.source.span([node.iter, *node.ifs][-1])[1]
-    for name in (part.id for part in ast.walk(node.target) if isinstance(part, ast.Name)):
-        yield from (Edit(end, end, f" if {name}{test}") for test in ("", " is not None"))

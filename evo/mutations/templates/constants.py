@@ -2,17 +2,19 @@
 
 import ast
 import re
-from itertools import takewhile
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from functools import lru_cache
 
 from evo.mutations.kinds import last_name
 from evo.mutations.site import Edits, Site, template
 from evo.mutations.text import Edit
 from evo.mutations.words import likeness
 
-EMPTY = ("None", "0", '""', "[]", "{}", "False", "True", "1", "-1", "()")
+EMPTY = ("None", "0", '""', "[]", "{}", "False", "True", "1", "-1", "()", "set()")
 
 
-@template(0.5, cures=("off by one", "IndexError"))
+@template(0.6, cures=("off by one", "IndexError"))
 def number(node: ast.Constant | ast.UnaryOp, site: Site) -> Edits:
     """`1` to `0` or `2`, to a number nearby in the code, or by as much as the result was wrong."""
     code = site.source.code(node)
@@ -38,7 +40,7 @@ def constant(node: ast.Constant, site: Site) -> Edits:
         yield site.replace(node, str(not node.value))
 
 
-@template(0.15, cures=("KeyError", "spelling"))
+@template(0.1, cures=("KeyError", "spelling"))
 def string(node: ast.Constant | ast.JoinedStr, site: Site) -> Edits:
     """A string to a similar one in the file, or changed where the result differed from the expected one."""
     start, end = site.source.span(node)
@@ -48,24 +50,32 @@ def string(node: ast.Constant | ast.JoinedStr, site: Site) -> Edits:
         return
     old, start, end = literal[3], start + literal.start(3), start + literal.end(3)
     for got, wanted in site.clues.strings[:6]:
-        wrong, right = _difference(got, wanted)
-        if wrong and wrong in old:
-            yield Edit(start, end, old.replace(wrong, right), 3)
-        elif not wrong:
-            yield from (Edit(start, end, new, 0.3) for new in (old + right, right + old))
-    if len(old) < 40 and isinstance(node, ast.Constant):
-        alike = ((new, likeness(old, new)) for new in site.source.strings[:500] if new != old)
-        yield from (Edit(start, end, new, fit**3 / 2) for new, fit in alike if fit > 0.4)
+        yield from (Edit(start, end, new, fit) for new, fit in _corrections(old, got, wanted))
+    if len(old) < 80 and isinstance(node, ast.Constant):
+        for new in [*site.clues.quoted, *site.source.strings[:500]]:
+            if (fit := likeness(old, new)) > 0.4:
+                yield Edit(start, end, new, fit**3 / 2)
         yield from (Edit(start, end, new, 0.02) for new in ("", " ", old.lower(), old.upper(), old.strip()))
 
 
-def _difference(one: str, other: str) -> tuple[str, str]:
-    head = len(list(takewhile(bool, map(str.__eq__, one, other))))
-    tail = len(list(takewhile(bool, map(str.__eq__, reversed(one[head:]), reversed(other[head:])))))
-    return one[head : len(one) - tail], other[head : len(other) - tail]
+def _corrections(old: str, got: str, wanted: str) -> Iterator[tuple[str, float]]:
+    """What a literal would have to be, if it is the reason why a test `got` one text and `wanted` another."""
+    for wrong, right in _differences(got, wanted):
+        if not wrong:
+            yield from ((new, 0.3) for new in (old + right, right + old))
+        elif wrong in old:
+            yield old.replace(wrong, right), 3
 
 
-@template(0.35, cures=("off by one", "IndexError"))
+@lru_cache(maxsize=64)
+def _differences(got: str, wanted: str) -> list[tuple[str, str]]:
+    """All from the first difference of two texts to the last, and then the first few apart."""
+    spans = [span for change, *span in SequenceMatcher(None, got, wanted).get_opcodes() if change != "equal"]
+    whole = [spans[0][0], spans[-1][1], spans[0][2], spans[-1][3]]
+    return [(got[start:end], wanted[first:last]) for start, end, first, last in [whole, *spans[:4]]]
+
+
+@template(0.25, cures=("off by one", "IndexError"))
 def off_by_one(node: ast.Name | ast.Attribute | ast.Call | ast.Subscript | ast.BinOp, site: Site) -> Edits:
     """`n` to `n + 1` or `n - 1`, and back."""
     if _is_shifted(node) and isinstance(node, ast.BinOp):
@@ -102,11 +112,10 @@ def bounds(node: ast.Slice | ast.Call, site: Site) -> Edits:
                 yield Edit(*site.source.span(stop), code)
 
 
-@template(0.04, wide=True, cures=("None",))
-def default_value(node: ast.Return | ast.Assign | ast.AnnAssign | ast.keyword, site: Site) -> Edits:
-    """What is returned, assigned or passed, to `None`, `0`, `[]` or the like."""
-    if node.value is None:
-        yield from (site.replace(node, f"return {code}") for code in EMPTY if isinstance(node, ast.Return))
-    else:
-        fit = 1 if site.source.code(node.value) in EMPTY else 0.02
-        yield from (site.replace(node.value, code, fit) for code in EMPTY)
+@template(0.06, wide=True, cures=("None",))
+def default_value(node: ast.expr, site: Site) -> Edits:
+    """What is returned, assigned, passed or taken by default, to `None`, `0`, `[]` or the like."""
+    holder = ast.Return | ast.Assign | ast.AnnAssign | ast.keyword | ast.arguments | ast.Call
+    if site.is_value(node) and isinstance(site.parent(node), holder):
+        fit = 1 if site.source.code(node) in EMPTY else 0.01
+        yield from (site.replace(node, code, fit) for code in EMPTY)

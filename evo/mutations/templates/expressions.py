@@ -1,10 +1,16 @@
 """An expression that lacks a part, has one too many, or is the wrong one."""
 
 import ast
+from collections.abc import Iterable, Iterator
+from heapq import nlargest
 
-from evo.mutations.kinds import last_name
-from evo.mutations.site import Edits, Site, grouped, template
+from evo.mutations.kinds import agreement, last_name
+from evo.mutations.scope import scope_of
+from evo.mutations.site import MAX_EDITS, Edits, Site, grouped, template
+from evo.mutations.text import Edit
 from evo.mutations.words import likeness
+
+BUILTIN_TYPES = "str", "bytes", "int", "float", "bool", "list", "tuple", "set", "frozenset", "dict"
 
 
 @template(0.06, wide=True)
@@ -13,7 +19,7 @@ def drop_operand(node: ast.BinOp, site: Site) -> Edits:
     yield from (site.replace(node, site.code(operand)) for operand in (node.left, node.right))
 
 
-@template(0.12, wide=True)
+@template(0.04, wide=True)
 def add_operand(node: ast.expr, site: Site) -> Edits:
     """`a` to `a + b`, `a * b` or `max(a, b)`, for a value `b` at hand."""
     kind = site.kind(node)
@@ -39,7 +45,7 @@ def add_operand(node: ast.expr, site: Site) -> Edits:
     place = (1 if isinstance(site.parent(node), ast.stmt) else 0.4) * (1 if kind else 0.3)
     values = site.variables(node, kind) | ({"2": 0.3} if kind == "number" else {})
     values |= {code: fit / 2 for code, fit in _expressions(node, site).items()}
-    best = sorted((code for code in values if old not in (code, "0")), key=lambda code: -values[code])[:12]
+    best = sorted((code for code in values if old not in (code, "0")), key=lambda code: -values[code])[:6]
     total = sum(values[code] for code in best) * sum(forms.values())
     for code in best:
         for form, fit in forms.items():
@@ -49,36 +55,86 @@ def add_operand(node: ast.expr, site: Site) -> Edits:
 def _expressions(node: ast.expr, site: Site) -> dict[str, float]:
     """The function's other expressions that could be read at `node`, and how well their kinds agree."""
     kind, old = site.kind(node), site.source.code(node)
-    return {
-        code: site.suits(other, kind)
-        for code, other in site.scope.expressions.items()
-        if old not in code and (kind == "flag" or site.kind(other) != "flag") and site.can_read(other, node)
-    }
+    kinds = {code: site.kind(other) for code, other in site.expressions(node).items() if old not in code}
+    return {code: agreement(kind, own) for code, own in kinds.items() if kind == "flag" or own != "flag"}
 
 
-@template(0.06, wide=True)
+@template(0.04, wide=True)
 def replace_expression(node: ast.expr, site: Site) -> Edits:
-    """An expression to another of the same function, or to a variable."""
-    if site.is_value(node):
-        old = site.source.code(node)
-        others = _expressions(node, site) | (
-            {} if isinstance(node, ast.Name) else site.variables(node, site.kind(node))
-        )
-        yield from (
-            site.replace(node, code, fit * (0.1 + likeness(old, code))) for code, fit in others.items()
-        )
+    """An expression to a variable, or to another expression of the same function."""
+    if site.is_value(node) and not isinstance(node, ast.Constant) and last_name(node) != "self":
+        yield from _replacements(node, site, ())
 
 
-@template(0.05, wide=True, cures=("TypeError", "AttributeError"))
-def add_access(node: ast.Name | ast.Attribute, site: Site) -> Edits:
-    """`a` to `a.b` or `a[i]`."""
-    if site.is_value(node) and last_name(node) != "self":
-        for name in sorted(site.source.attributes.get(last_name(node), ())):
-            call = "()" if site.source.phrases[name, "(", ")"] else ""
-            if call or not site.source.phrases[".", name, "("]:
-                yield site.replace(node, f"{site.code(node)}.{name}{call}", 0.4)
-        for name, fit in site.variables(node, "number").items():
-            yield site.replace(node, f"{site.code(node)}[{name}]", fit * site.suits(node, "collection") / 10)
+@template(0.5, wide=True, cures=("None",))
+def replace_constant(node: ast.Constant | ast.List, site: Site) -> Edits:
+    """A literal that stands where a value was meant, as `None` in `f(None)`, to a value at hand."""
+    if site.is_value(node) and not getattr(node, "elts", None):
+        is_blank = site.source.code(node) in ("None", "[]") and not isinstance(site.parent(node), ast.Compare)
+        edits = list(_replacements(node, site, _further(node, site) if is_blank else ()))
+        total = sum(edit.fit for edit in edits) * (1 if is_blank else 20)
+        yield from (edit._replace(fit=edit.fit / total) for edit in edits)
+
+
+def _further(node: ast.expr, site: Site) -> Iterator[str]:
+    """The function's short literals, and the expressions of its class that could be read at `node`."""
+    yield from (code for code in map(repr, site.scope.constants) if len(code) < 20)
+    at_hand = site.variables(node, None)
+    for method in getattr(site.scope.owner, "body", ()):
+        scope = scope_of(site.source, method, site.scope.owner)
+        yield from (code for code, each in scope.expressions.items() if scope.needs[each] <= at_hand.keys())
+
+
+def _replacements(node: ast.expr, site: Site, further: Iterable[str]) -> Edits:
+    old, role = site.source.code(node), site.role(node)
+    others = dict.fromkeys(further, 0.05) | {code: fit / 2 for code, fit in _expressions(node, site).items()}
+    others |= {} if isinstance(node, ast.Name) else site.variables(node, site.kind(node))
+    fits = {
+        code: fit * (0.1 + likeness(old, code) ** 2 + 2 * likeness(role, code.rpartition(".")[2]) ** 3)
+        for code, fit in others.items()
+    }
+    return (site.replace(node, code, fits[code]) for code in nlargest(MAX_EDITS, fits, key=fits.__getitem__))
+
+
+@template(0.15, wide=True)
+def add_item(node: ast.expr, site: Site) -> Edits:
+    """`x in (a, b)` to `x in (a, b, c)`, and `isinstance(x, A)` to `isinstance(x, (A, B))`."""
+    parent = site.parent(node)
+    is_class = isinstance(parent, ast.Call) and last_name(parent) == "isinstance" and node in parent.args[1:]
+    items = node.elts if isinstance(node, ast.Tuple | ast.List | ast.Set) else [node] if is_class else []
+    if not items or not site.is_value(node):
+        return
+    present, end = [site.source.code(item) for item in items], site.source.span(items[-1])[1]
+    for code, fit in _peers(items[-1], site).items():
+        if code not in present:
+            fit *= 1 if is_class or isinstance(parent, ast.Compare) else 0.2
+            yield (
+                site.replace(node, f"{present[0]}, {code}", fit)
+                if items == [node]
+                else Edit(end, end, f", {code}", fit)
+            )
+
+
+def _peers(item: ast.expr, site: Site) -> dict[str, float]:
+    """Other values of the sort that `item` is."""
+    match item:
+        case ast.Attribute(value=owner):
+            names = sorted(site.source.attributes.get(last_name(owner), ()))
+            return {f"{site.code(owner)}.{name}": 0.1 for name in names}
+        case ast.Name() if site.is_global(item.id):
+            classes = [name for name in site.source.globals if name[0].isupper()]
+            return dict.fromkeys([*classes, *BUILTIN_TYPES], 0.05)
+        case ast.Constant(value=str(text)):
+            words = (word.upper() if text.isupper() else word for word in site.clues.quoted)
+            return {repr(word): 0.1 for word in words}
+    return {}
+
+
+@template(0.05, wide=True)
+def drop_item(node: ast.Tuple | ast.List | ast.Set, site: Site) -> Edits:
+    """`x in (a, b, c)` to `x in (a, c)`."""
+    if site.is_value(node) and len(node.elts) > 1:
+        yield from (site.without(node.elts, item, 0.3) for item in node.elts)
 
 
 @template(0.02, wide=True, cures=("TypeError",))
@@ -95,7 +151,7 @@ def enclose(node: ast.Return | ast.Assign | ast.Yield, site: Site) -> Edits:
             yield site.replace(value, f"[{site.code(value)}]", 0.2)
 
 
-@template(0.05, wide=True, cures=("KeyError", "None"))
+@template(0.08, wide=True, cures=("KeyError", "None"))
 def fallback(node: ast.Subscript | ast.Name | ast.Attribute | ast.Call, site: Site) -> Edits:
     """`a[k]` to `a.get(k, 0)`, and `a` to `a or 0`."""
     if not site.is_value(node):

@@ -1,19 +1,24 @@
 """Code borrowed from the files that the failing test ran: much of what a fix needs is already written."""
 
 import ast
-from collections import defaultdict
-from collections.abc import Iterator
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from heapq import nlargest
 from typing import NamedTuple
 
 from evo.mutations.kinds import last_name
-from evo.mutations.site import Edits, Site, template
-from evo.mutations.source import Exit, Function, Source, blocks, is_docstring, last_line, parsed, statements
+from evo.mutations.site import MAX_EDITS, Edits, Site, grouped, template
+from evo.mutations.source import Exit, Function, Source, blocks, is_docstring, last_line, statements
 from evo.mutations.templates.calls import with_argument
 from evo.mutations.words import likeness
 
 MAX_LINES = 3
-MAX_CHARACTERS = 120
+MAX_CHARACTERS = 80
+_TEST = re.compile(r"[=!<>]=| (?:[<>]|in|is) |\b(?:is|has)_?[a-z]|swith\(")
+HOLE = "\1"
+Compound = ast.BoolOp | ast.BinOp | ast.Call | ast.Compare | ast.IfExp | ast.Subscript | ast.Attribute
 
 
 class Fragment(NamedTuple):
@@ -51,44 +56,86 @@ def _statements(source: Source) -> list[Fragment]:
 
 
 @lru_cache(maxsize=16)
-def _contexts(source: Source) -> dict[str, list[Fragment]]:
-    """The expressions around each expression, and under `f(` the keyword arguments that `f` is given."""
-    found = defaultdict(list)
-    for node in ast.walk(source.tree):
-        if isinstance(node, ast.BoolOp | ast.BinOp | ast.Call | ast.Compare | ast.IfExp | ast.Subscript):
-            callee = getattr(node, "func", None)
-            for keyword in getattr(node, "keywords", ()):
-                found[f"{last_name(node)}("].append(Fragment(source.code(keyword), _names(keyword)))
-            if node.lineno == node.end_lineno and len(code := source.code(node)) < MAX_CHARACTERS:
-                whole = Fragment(code, _names(node))
-                for part in [*ast.iter_child_nodes(node), getattr(callee, "value", None)]:
-                    if isinstance(part, ast.expr) and not isinstance(part, ast.Constant):
-                        found[source.code(part)].append(whole)
+def _shapes(source: Source) -> dict[Fragment, Counter[str]]:
+    """What the file does with values, as `f(_, 2)`, `_.f()` or `_ + 1`, and with which values."""
+    found: dict[Fragment, Counter[str]] = defaultdict(Counter)
+    called = {node.func for node in source.nodes if isinstance(node, ast.Call)}
+    for node in source.nodes:
+        if isinstance(node, Compound) and node not in called and node.lineno == node.end_lineno:
+            start, end = source.span(node)
+            parts = [*ast.iter_child_nodes(node), getattr(getattr(node, "func", None), "value", None)]
+            for part in parts if end - start < MAX_CHARACTERS else ():
+                if isinstance(part, ast.expr) and not isinstance(part, ast.Constant) and part not in called:
+                    first, last = source.span(part)
+                    shape = source.text[start:first] + HOLE + source.text[last:end]
+                    found[Fragment(shape, _names(node) - _names(part))][source.code(part)] += 1
     return dict(found)
 
 
-def _usable(fragments: list[Fragment], site: Site) -> Iterator[Fragment]:
+@lru_cache(maxsize=16)
+def _options(source: Source) -> dict[str, list[Fragment]]:
+    """The keyword arguments that each function is given."""
+    found = defaultdict(list)
+    for node in source.nodes:
+        if isinstance(node, ast.Call):
+            found[last_name(node)] += [Fragment(source.code(each), _names(each)) for each in node.keywords]
+    return dict(found)
+
+
+def _usable(fragments: Iterable[Fragment], site: Site) -> Iterator[Fragment]:
     variables = set(site.scope.variables(site.source.span(site.statement)[1]))
     return (each for each in fragments if all(site.is_global(name) for name in each.names - variables))
 
 
 def _sources(site: Site) -> list[tuple[Source, float]]:
-    return [(site.source, 1.0), *((parsed(text), 0.2) for text in site.neighbours)]
+    return [(source, 1.0 if source is site.source else 0.2) for source in site.sources]
 
 
-@template(0.08, wide=True)
+@lru_cache(maxsize=256)
+def _uses(source: Source, code: str) -> dict[Fragment, float]:
+    """What the file does with the value `code` or one of its name, and what it often does with any value."""
+    name = code.rpartition(".")[2]
+    fits = {
+        shape: sum(1 if value == code else 0.3 if value.endswith(name) else 0.01 for value in values)
+        for shape, values in _shapes(source).items()
+    }
+    return {shape: fits[shape] for shape in nlargest(2 * MAX_EDITS, fits, key=fits.__getitem__)}
+
+
+@template(0.04, wide=True, cures=("TypeError", "AttributeError"))
 def complete(node: ast.expr, site: Site) -> Edits:
-    """`a` to `f(a)`, `a and b` or `f(a, b=1)`, where the repository says so elsewhere."""
+    """`a` to `f(a)`, `a.b` or `a + 1`, where the repository does so with a like value."""
+    if site.is_value(node) and not isinstance(node, ast.Constant) and last_name(node) != "self":
+        code, line = site.code(node), site.source.lines[node.lineno - 1]
+        for source, trust in _sources(site):
+            uses = _uses(source, site.source.code(node))
+            for shape in _usable(uses, site):
+                if (whole := shape.code.replace(HOLE, code)) not in line:
+                    yield site.replace(node, whole, trust * uses[shape] / 3)
+
+
+@template(0.1, wide=True)
+def borrow_option(node: ast.Call, site: Site) -> Edits:
+    """`f(a)` to `f(a, b=1)`, where the repository calls `f` so elsewhere."""
     for source, trust in _sources(site):
-        if site.is_value(node) and last_name(node) != "self":
-            rare = 0.05 if isinstance(node, ast.Name) else 0.6
-            for whole in _usable(_contexts(source).get(site.source.code(node), []), site):
-                if whole.code not in site.source.lines[node.lineno - 1]:
-                    yield site.replace(node, whole.code, trust * rare)
-        if isinstance(node, ast.Call):
-            for option in _usable(_contexts(source).get(f"{last_name(node)}(", []), site):
-                if option.code.partition("=")[0] not in [keyword.arg for keyword in node.keywords]:
-                    yield with_argument(node, option.code, trust / 2, site)
+        for option in _usable(_options(source).get(last_name(node), []), site):
+            if option.code.partition("=")[0] not in [keyword.arg for keyword in node.keywords]:
+                yield with_argument(node, option.code, trust / 2, site)
+
+
+@template(0.1, wide=True)
+def borrow_clause(node: ast.expr, site: Site) -> Edits:
+    """`a` to `a and f(b)` or `a or f(b)`, for a test that the file makes of some value, and a `b` in `a`."""
+    if not site.is_condition(node):
+        return
+    old = site.code(node)
+    subjects = (part for part in ast.walk(node) if isinstance(part, ast.Name | ast.Attribute))
+    for subject in (site.code(part) for part in subjects if site.scope.needs[part] and site.is_value(part)):
+        uses = _uses(site.source, subject)
+        for shape in (shape for shape in _usable(uses, site) if _TEST.search(shape.code)):
+            if (test := grouped(shape.code.replace(HOLE, subject))) not in old:
+                forms = f"{test} and {old}", f"{old} and not {test}", f"{old} or {test}"
+                yield from (site.replace(node, form, uses[shape] / 3) for form in forms)
 
 
 def _borrowed(site: Site) -> Iterator[tuple[Fragment, float]]:
@@ -119,7 +166,7 @@ def _echo(fragment: Fragment, previous: str, following: str) -> float:
     return above * below
 
 
-@template(0.03, wide=True)
+@template(0.06, wide=True)
 def replace_statement(node: ast.stmt, site: Site) -> Edits:
     """A statement to a similar one from elsewhere."""
     old = site.source.code(node)

@@ -102,7 +102,7 @@ def exit_guard(node: ast.stmt, site: Site) -> Edits:
     exits = {f"return {code}": 1 if kind in kinds else 0.15 for code, kind in usual.items() if returned}
     exits["return None" if returned else "return"] = 1
     for value in returned:
-        if isinstance(value, ast.Constant | ast.Name) and site.can_read(value, node):
+        if isinstance(value, ast.Constant) or site.source.code(value) in site.variables(node, None):
             exits[f"return {site.code(value)}"] = 0.8
     if site.in_loop:
         exits |= {"continue": 1.5, "break": 0.7}
@@ -127,9 +127,10 @@ def skip_guard(node: ast.Expr | ast.Assign | ast.AugAssign | ast.Delete | ast.Fo
 
 @template(0.8, wide=True)
 def catch(node: ast.ExceptHandler, site: Site) -> Edits:
-    """Let a handler catch the exception that got past it."""
+    """Let a handler catch the exception that got past it, as well or instead."""
     for error in filter(site.is_global, site.clues.errors):
         if node.type and error != "AssertionError":
             caught = [site.source.code(each) for each in getattr(node.type, "elts", [node.type])]
             if error not in caught:
                 yield site.replace(node.type, ", ".join([*caught, error]))
+                yield site.replace(node.type, error, 0.3)

@@ -10,8 +10,6 @@ from evo.mutations.source import Function, first_line, is_docstring
 from evo.mutations.text import Edit
 from evo.mutations.words import likeness, siblings
 
-NARROW = 4
-"""How many of the best-fitting names the fast tier tries in one place."""
 _BUILTINS = [name for name in dir(builtins) if name[0] != "_"]
 _METHODS = {name for kind in (str, list, dict, set) for name in dir(kind) if name[0] != "_"}
 
@@ -21,35 +19,24 @@ def _renamed(node: ast.Name | ast.Attribute, name: str, fit: float, site: Site) 
     return Edit(end - len(last_name(node)), end, name, fit)
 
 
-def _ranked(node: ast.Name | ast.Attribute, fits: dict[str, float], doubt: float, site: Site) -> list[Edit]:
-    """The best name first. The shares are worked out here because the two tiers split one list."""
-    names = sorted(fits.keys() - {last_name(node)}, key=lambda name: (-fits[name], name))
+def _shared(node: ast.Name | ast.Attribute, fits: dict[str, float], doubt: float, site: Site) -> Edits:
+    """The other names, which share `doubt` by their `fits`."""
+    names = sorted(fits.keys() - {last_name(node)})
     total = max(0.5, sum(fits[name] for name in names))
-    return [_renamed(node, name, doubt * fits[name] / total, site) for name in names]
+    return (_renamed(node, name, doubt * fits[name] / total, site) for name in names)
 
 
-def _variables(node: ast.Name, site: Site) -> list[Edit]:
-    if site.scope.is_called(node) or (node.id not in site.scope.locals and site.is_global(node.id)):
-        return []
-    names = site.variables(node, site.kind(node))
-    fits = {name: fit * (0.25 + likeness(node.id, name)) for name, fit in names.items()}
+@template(0.3, cures=("NameError", "UnboundLocalError"))
+def variable(node: ast.Name, site: Site) -> Edits:
+    """A name to a variable in scope; above all to one that is spelt like it, or like what takes its value."""
+    names, role = site.variables(node, site.kind(node)), site.role(node)
+    fits = {n: fit * (0.25 + likeness(node.id, n) + likeness(role, n) ** 2) for n, fit in names.items()}
     if isinstance(use := site.parent(node), ast.Attribute):
         fits |= {name: fit / 4 for name, fit in fits.items() if not site.source.phrases[name, ".", use.attr]}
-    # A new variable's name, and `self`, are seldom what is wrong.
+    # A new variable's name, a global one and `self` are seldom what is wrong.
     settled = node.id in ("self", "cls") or (isinstance(node.ctx, ast.Store) and node.id not in names)
-    return _ranked(node, fits, 0.05 if settled else 1, site)
-
-
-@template(0.25, cures=("NameError", "UnboundLocalError"))
-def variable(node: ast.Name, site: Site) -> Edits:
-    """A variable to one of those in scope that are most like it."""
-    yield from _variables(node, site)[:NARROW]
-
-
-@template(0.25, wide=True)
-def any_variable(node: ast.Name, site: Site) -> Edits:
-    """A variable to any other in scope."""
-    yield from _variables(node, site)[NARROW:]
+    settled |= node.id not in site.scope.locals and site.is_global(node.id)
+    return _shared(node, fits, 0.05 if settled else 1, site)
 
 
 @template(0.2)
@@ -60,10 +47,8 @@ def field(node: ast.Name | ast.Attribute, site: Site) -> Edits:
     if isinstance(node, ast.Attribute):
         others = site.variables(node, site.kind(node))
     else:
-        fields = (pair for pair in site.scope.expressions.items() if isinstance(pair[1], ast.Attribute))
-        others = {
-            code: site.suits(each, site.kind(node)) for code, each in fields if site.can_read(each, node)
-        }
+        fields = (pair for pair in site.expressions(node).items() if isinstance(pair[1], ast.Attribute))
+        others = {code: site.suits(each, site.kind(node)) for code, each in fields}
     old = site.source.code(node)
     comparisons = (each for each in site.scope.nodes if isinstance(each, ast.Compare))
     compared = [{site.source.code(side) for side in (each.left, *each.comparators)} for each in comparisons]
@@ -93,7 +78,7 @@ def any_global(node: ast.Name, site: Site) -> Edits:
             yield site.replace(node, name, 0.1 + site.scope.reads[name] / 10)
 
 
-@template(0.35, cures=("AttributeError",))
+@template(0.5, cures=("AttributeError",))
 def sibling(node: ast.Name | ast.Attribute, site: Site) -> Edits:
     """`min` to `max`, `any` to `all`, `.append` to `.extend`."""
     if isinstance(node, ast.Attribute):
@@ -104,7 +89,9 @@ def sibling(node: ast.Name | ast.Attribute, site: Site) -> Edits:
         yield from (_renamed(node, name, fit, site) for name in siblings(node.id) if site.is_global(name))
 
 
-def _attributes(node: ast.Attribute, site: Site) -> list[Edit]:
+@template(0.15, cures=("AttributeError",))
+def attribute(node: ast.Attribute, site: Site) -> Edits:
+    """An attribute or method to another of the same object's; above all to one that is spelt like it."""
     source, scope = site.source, site.scope
     owner = source.code(node.value).rpartition(".")[2]
     names = scope.members if owner in ("self", "cls") and scope.owner else source.attributes.get(owner, set())
@@ -121,19 +108,17 @@ def _attributes(node: ast.Attribute, site: Site) -> list[Edit]:
             * (1 if used_alike else 0.1)
         )
 
-    return _ranked(node, {name: fit(name) for name in names}, 1, site)
+    return _shared(node, {name: fit(name) for name in names}, 1, site)
 
 
-@template(0.25, cures=("AttributeError",))
-def attribute(node: ast.Attribute, site: Site) -> Edits:
-    """An attribute or method to one of the same object's that are most like it."""
-    yield from _attributes(node, site)[:NARROW]
-
-
-@template(0.25, wide=True)
-def any_attribute(node: ast.Attribute, site: Site) -> Edits:
-    """An attribute or method to any other of the same object's."""
-    yield from _attributes(node, site)[NARROW:]
+@template(0.1, cures=("TypeError",))
+def keyword_name(node: ast.keyword, site: Site) -> Edits:
+    """`f(a=1)` to `f(b=1)`, for a parameter `b` of `f`."""
+    if node.arg and isinstance(call := site.parent(node), ast.Call):
+        start, known = site.source.span(node)[0], site.parameters(call)
+        for name in filter(None, [*known, last_name(node.value), *siblings(node.arg)]):
+            fit = (0.05 + likeness(node.arg, name)) * (0.2 if node.arg in known else 1)
+            yield Edit(start, start + len(node.arg), name, fit)
 
 
 @template(0.2, cures=("NameError",))

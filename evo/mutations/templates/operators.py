@@ -6,6 +6,8 @@ from itertools import combinations, pairwise
 from evo.mutations.site import Edits, Site, grouped, template
 from evo.mutations.text import Edit
 
+RARE = 0.04
+"""The fit of an everyday operator that the tables do not name."""
 COMPARISONS: dict[type, dict[str, float]] = {
     ast.Lt: {"<=": 0.5, ">": 0.2, ">=": 0.12, "!=": 0.04, "==": 0.04},
     ast.LtE: {"<": 0.5, ">=": 0.2, ">": 0.12, "==": 0.06, "!=": 0.02},
@@ -13,8 +15,8 @@ COMPARISONS: dict[type, dict[str, float]] = {
     ast.GtE: {">": 0.5, "<=": 0.2, "<": 0.12, "==": 0.06, "!=": 0.02},
     ast.Eq: {"!=": 0.35, "<=": 0.12, ">=": 0.12, "<": 0.04, ">": 0.04, "in": 0.02, "is": 0.01},
     ast.NotEq: {"==": 0.35, "<": 0.08, ">": 0.08, "<=": 0.03, ">=": 0.03, "not in": 0.02, "is not": 0.01},
-    ast.Is: {"is not": 0.3, "==": 0.03},
-    ast.IsNot: {"is": 0.3, "!=": 0.03},
+    ast.Is: {"is not": 0.3, "==": 0.1, "in": 0.02, "!=": 0.01},
+    ast.IsNot: {"is": 0.3, "!=": 0.1, "not in": 0.02, "==": 0.01},
     ast.In: {"not in": 0.3, "==": 0.02},
     ast.NotIn: {"in": 0.3, "!=": 0.02},
 }
@@ -26,8 +28,8 @@ ARITHMETIC: dict[type, dict[str, float]] = {
     ast.FloorDiv: {"/": 0.45, "%": 0.25, "*": 0.15},
     ast.Mod: {"//": 0.4, "/": 0.15, "*": 0.05},
     ast.Pow: {"*": 0.5},
-    ast.LShift: {">>": 0.6},
-    ast.RShift: {"<<": 0.6},
+    ast.LShift: {">>": 0.6, "*": 0.1},
+    ast.RShift: {"<<": 0.6, "//": 0.1},
     ast.BitAnd: {"|": 0.5, "^": 0.25, "-": 0.05},
     ast.BitOr: {"&": 0.5, "^": 0.25, "-": 0.05},
     ast.BitXor: {"&": 0.35, "|": 0.35, "**": 0.2},
@@ -39,12 +41,13 @@ def comparison(node: ast.Compare, site: Site) -> Edits:
     """`a < b` to `a <= b`."""
     for operator, (left, right) in zip(node.ops, pairwise([node.left, *node.comparators]), strict=True):
         ordered = site.suits(right, "number")
-        for sign, fit in COMPARISONS[type(operator)].items():
+        others = () if site.source.code(right) == "None" else ("==", "!=", "<", "<=", ">", ">=")
+        for sign, fit in (dict.fromkeys(others, RARE) | COMPARISONS[type(operator)]).items():
             new_order = sign[0] in "<>" and isinstance(operator, ast.Eq | ast.NotEq)
             yield site.between(left, right, sign, fit * ordered if new_order else fit)
 
 
-@template(0.7, cures=("sign", "rounding"))
+@template(0.7, cures=("sign", "rounding", "operand"))
 def arithmetic(node: ast.BinOp | ast.AugAssign, site: Site) -> Edits:
     """`a + b` to `a - b`, and `a += b` to `a -= b`."""
     left, right, suffix = (
@@ -52,8 +55,10 @@ def arithmetic(node: ast.BinOp | ast.AugAssign, site: Site) -> Edits:
     )
     sequences = {site.kind(left), site.kind(right)} & {"text", "collection"}
     numeric = 0.05 if sequences and isinstance(node.op, ast.Add | ast.Mod | ast.Mult) else 1
-    for sign, fit in ARITHMETIC.get(type(node.op), {}).items():
-        yield site.between(left, right, sign + suffix, fit * numeric)
+    fits = dict.fromkeys("+-*/%", RARE) | ARITHMETIC.get(type(node.op), {})
+    yield from (site.between(left, right, sign + suffix, fit * numeric) for sign, fit in fits.items())
+    if "operand" in site.clues.signs:  # These are the few that text and lists take too.
+        yield from (site.between(left, right, sign + suffix, 0.3) for sign in "+%*")
 
 
 @template(0.2)
@@ -81,9 +86,12 @@ def connective(node: ast.BoolOp, site: Site) -> Edits:
 
 @template(0.2, cures=("sign",))
 def sign(node: ast.expr, site: Site) -> Edits:
-    """`-a` to `a`, and back."""
+    """`-a` to `a` and back, and `~a` to `not a`."""
     if isinstance(node, ast.UnaryOp) and not isinstance(node.op, ast.Not):
         yield site.replace(node, site.code(node.operand), 0.5)
+        yield site.replace(
+            node, f"{'not ' if isinstance(node.op, ast.Invert) else '-'}{site.code(node.operand)}", 0.2
+        )
     elif (
         site.is_value(node) and site.kind(node) == "number" and not isinstance(site.parent(node), ast.UnaryOp)
     ):
@@ -107,7 +115,7 @@ def swap_operands(node: ast.BinOp | ast.Compare | ast.BoolOp | ast.Subscript, si
             yield site.swap(row.slice, node.slice)
 
 
-@template(0.15)
+@template(0.08)
 def swap_items(node: ast.Tuple | ast.List | ast.IfExp | ast.DictComp | ast.Slice, site: Site) -> Edits:
     """`a, b` to `b, a`, and the two results of `a if c else b`."""
     match node:

@@ -46,7 +46,7 @@ def lost_result(node: ast.Expr, site: Site) -> Edits:
             yield site.replace(node, f"{site.code(subject)} = {code}", 3 if pure else 0.02)
 
 
-@template(0.06, wide=True)
+@template(0.08, wide=True)
 def delete(node: ast.stmt, site: Site) -> Edits:
     """Remove a statement."""
     if site.function and not isinstance(node, Function | ast.Pass):
