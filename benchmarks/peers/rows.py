@@ -3,14 +3,14 @@
 import math
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean, median
 
 from benchmarks.peers import processes, work
 from benchmarks.peers.tools import EVO, Tool
 from benchmarks.peers.trial import Setting, Trial
 
-WARM_UP = 4
+WARM_UP = 3
 """So many windows of calls come before a rate's clock starts."""
 SEEDS, CAP = 7, 400
 
@@ -36,14 +36,14 @@ class Row:
 def one_file(tool: Tool, scale: float) -> tuple[float, ...]:
     """The rate where tests cost almost nothing."""
     calculator = work.calculator()
-    trial = Trial(tool, calculator, work.stamping(calculator, "calculate"), _windows(22 * scale))
+    trial = Trial(tool, calculator, work.stamping(calculator, "calculate"), _windows(20 * scale))
     return (_rate(trial, passing=5 / 8),)
 
 
 def package(tool: Tool, scale: float) -> tuple[float, ...]:
     """The rate with edits in the faulty function, and what the prompts hold."""
     semver = work.semver()
-    trial = Trial(tool, semver, work.stamping(semver, "match"), _windows(22 * scale))
+    trial = Trial(tool, semver, work.stamping(semver, "match"), _windows(16 * scale))
     rate = _rate(trial, passing=327 / 328)
     holding = [semver.faults[0].wrong in tool.shown(prompt, semver) for prompt in trial.prompts]
     return rate, median(map(len, trial.prompts)), fmean(holding)
@@ -52,7 +52,7 @@ def package(tool: Tool, scale: float) -> tuple[float, ...]:
 def spread(tool: Tool, scale: float) -> tuple[float, ...]:
     """The rate with edits in each function in turn, some of which nearly every test runs."""
     semver = work.semver()
-    return (_rate(Trial(tool, semver, work.stamping(semver), _windows(22 * scale)), passing=327 / 328),)
+    return (_rate(Trial(tool, semver, work.stamping(semver), _windows(16 * scale)), passing=327 / 328),)
 
 
 def calls(tool: Tool, scale: float) -> tuple[float, ...]:
@@ -67,11 +67,11 @@ def calls(tool: Tool, scale: float) -> tuple[float, ...]:
     ) if tool is EVO else single, single
 
 
-def latency(tool: Tool, scale: float, window: int = 32, windows: int = 10) -> tuple[float, ...]:
+def latency(tool: Tool, scale: float, window: int = 32, windows: int = 8) -> tuple[float, ...]:
     """The rate and the peak memory with a slow model. A peer needs a worker for each call in flight."""
     calculator, tested = work.calculator(), tool is EVO
-    total = window * (WARM_UP + math.ceil(windows * scale) + 1)
-    setting = Setting(total, workers=2 if tested else window, window=window, latency=1, tested=tested)
+    workers = 2 if tested else window
+    setting = replace(_windows(windows * scale, window), workers=workers, latency=1, tested=tested)
     trial, memory = Trial(tool, calculator, work.stamping(calculator, "calculate"), setting), list[float]()
     rate = _rate(trial, 5 / 8 if tested else 0.5, lambda: memory.append(processes.megabytes()))
     return rate, max(memory)
@@ -84,7 +84,7 @@ def wide(tool: Tool, scale: float) -> tuple[float, ...]:
 
 def start_up(tool: Tool, scale: float) -> tuple[float, ...]:
     """The median time from the command's start to its first call."""
-    return (median(_seconds_to_call(tool) for _ in range(math.ceil(5 * scale))),)
+    return (median(_seconds_to_call(tool) for _ in range(math.ceil(3 * scale))),)
 
 
 ROWS = {
@@ -124,8 +124,9 @@ ROWS = {
 }
 
 
-def _windows(timed: float) -> Setting:
-    return Setting(calls=8 * (WARM_UP + math.ceil(timed) + 1), window=8)
+def _windows(timed: float, window: int = 8) -> Setting:
+    """The warm-up, the `timed` windows, and one more that keeps the tool busy until the clock stops."""
+    return Setting(calls=window * (WARM_UP + math.ceil(timed) + 1), window=window)
 
 
 def _rate(trial: Trial, passing: float, each_second: Callable[[], None] = lambda: None) -> float:
