@@ -54,9 +54,10 @@ class Tracker:
         self._candidates = -1.0
         """How far an earlier process has logged this run."""
         self._generations: deque[Entry] = deque()
-        journal.follow(self._generations.append, only=Generation)
         self._result: Result | None = None
-        self._over = threading.Event()
+        self._begun, self._over = threading.Event(), threading.Event()
+        journal.follow(self._generations.append, lambda _: self._begun.set(), only=Generation)
+        self._begun.clear()  # Only a new generation counts, so that loading MLflow does not slow a replay.
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="evo-mlflow")
         self._work = self._thread.submit(self._follow, journal.folder, header)
 
@@ -64,6 +65,7 @@ class Tracker:
         """Log the result and the run's files, and wait until all is stored. A failure is only a warning."""
         self._result = result
         self._over.set()
+        self._begun.set()
         self._thread.shutdown()
         if error := self._work.exception():
             cause = re.sub(r"//[^/\s]*@", "//", str(error).strip().partition("\n")[0])[:300]
@@ -73,6 +75,7 @@ class Tracker:
             )
 
     def _follow(self, folder: Path, header: Header) -> None:
+        self._begun.wait()
         self._over.wait(PERIOD)
         self._open(folder, header)
         while not self._over.wait(PERIOD):
