@@ -136,15 +136,8 @@ class Window:
             )
         proposal = Proposal(step.index, draft, "repeat", edits.diff(parent, candidate), usage)
         authors = frozenset([draft.arm.name] if draft.arm else []).union(*(p.authors for p in draft.parents))
-        fingerprint = await self._fingerprint(candidate)
         try:
-            self._repeats.claim(fingerprint, step.index)
-            claiming.end()
-            # So a slow reply holds up no later evaluation, and only one that it makes a repeat is wasted.
-            is_first = partial(self._repeats.uphold, fingerprint, step.index, claiming)
-            quick = step.index >= ALWAYS_IN_FULL
-            scored = await self._run.evaluate(candidate, authors, quick=quick, proviso=is_first)
-            await is_first()
+            scored = await self._evaluate_once(candidate, authors, step.index, claiming)
         except RepeatError:
             return proposal
         if _shows_promise(scored, draft.parents[0], best):
@@ -153,11 +146,21 @@ class Window:
             scored = await self._run.confirm(scored)
         return replace(proposal, outcome="judged", reason=scored.evaluation.rejected, scored=scored)
 
-    async def _fingerprint(self, candidate: Candidate) -> str:
+    async def _evaluate_once(
+        self, candidate: Candidate, authors: frozenset[str], index: int, claiming: Turn
+    ) -> Scored:
+        """It does not wait for slower, earlier replies; if one of them makes it a repeat, it never counts."""
+
         async def take() -> Fingerprint:
             return Fingerprint(self._run.judge.fingerprint(candidate))
 
-        return (await self._run.steps.do(Fingerprint, "fingerprint", candidate.id, take, timed=False)).value
+        fingerprint = await self._run.steps.do(Fingerprint, "fingerprint", candidate.id, take, timed=False)
+        self._repeats.claim(fingerprint.value, index)
+        claiming.end()
+        is_first = partial(self._repeats.uphold, fingerprint.value, index, claiming)
+        scored = await self._run.evaluate(candidate, authors, quick=index >= ALWAYS_IN_FULL, proviso=is_first)
+        await is_first()  # An evaluation that is read back has not asked.
+        return scored
 
     def _apply(self, draft: Draft) -> Candidate:
         if isinstance(draft.changes, RefusedEditError):
