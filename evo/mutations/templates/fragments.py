@@ -75,7 +75,7 @@ def _shapes(source: Source) -> dict[Fragment, Counter[str]]:
 @lru_cache(maxsize=16)
 def _options(source: Source) -> dict[str, list[Fragment]]:
     """The keyword arguments that each function is given."""
-    found = defaultdict(list)
+    found: dict[str, list[Fragment]] = defaultdict(list)
     for node in source.nodes:
         if isinstance(node, ast.Call):
             found[last_name(node)] += [Fragment(source.code(each), _names(each)) for each in node.keywords]
