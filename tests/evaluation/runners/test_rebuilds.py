@@ -118,7 +118,7 @@ def test_tsc_never_runs_an_earlier_build(tmp_path):
             assert check(changes) != original
             check({})
         # Only an output that is not compiled again can keep this mark.
-        (cache,) = (bench.box.profile.scratch / "tsc").iterdir()
+        (cache,) = (bench.box.profile.scratch / "tsc").glob("*.json")
         cache.write_text(cache.read_text().replace("alone = true;", "alone = true; // kept"))
         check(patches[0])
         assert "// kept" in (bench.box.profile.root / "dist/alone.js").read_text()

@@ -4,7 +4,9 @@
 // only for a build of the same files that also succeeds. Any other starts from nothing.
 const { createHash } = require("node:crypto");
 const fs = require("node:fs");
+const { createRequire, wrap } = require("node:module");
 const path = require("node:path");
+const { Script } = require("node:vm");
 
 const UNDERSTOOD = /^( *((-p|--project|--outDir) \S+|--noEmit|--pretty( false)?))*$/;
 
@@ -16,6 +18,21 @@ function attempt(action) {
   } catch {
     return undefined;
   }
+}
+
+/** The compiler. Loading it is much of a small project's build, so V8's code for it is kept. */
+function load(home, codeFile) {
+  const file = require.resolve(home);
+  const cachedData = attempt(() => fs.readFileSync(codeFile));
+  const script = new Script(wrap(fs.readFileSync(file, "utf8")), { filename: file, cachedData });
+  process.on("exit", () => {
+    if (cachedData) return;
+    fs.writeFileSync(`${codeFile}.${process.pid}`, script.createCachedData());
+    fs.renameSync(`${codeFile}.${process.pid}`, codeFile);
+  });
+  const loaded = { exports: {} };
+  script.runInThisContext()(loaded.exports, createRequire(file), loaded, file, path.dirname(file));
+  return loaded.exports;
 }
 
 /** What tsc makes of `args`, given an earlier build's `info`. It prints and writes nothing. */
@@ -75,6 +92,7 @@ function compile(ts, args, cache) {
 const [program, ...args] = process.argv.slice(1);
 const home = attempt(() => fs.realpathSync(program).match(/^(.*\/typescript)\/bin\/tsc$/)[1]);
 if (home && UNDERSTOOD.test(args.join(" ")) && require(`${home}/package.json`).version.startsWith("5.")) {
-  fs.mkdirSync(process.env.EVO_TSC_CACHE, { recursive: true });
-  compile(require(home), args, path.join(process.env.EVO_TSC_CACHE, hash([process.cwd(), home, args])));
+  const kept = process.env.EVO_TSC_CACHE;
+  fs.mkdirSync(kept, { recursive: true });
+  compile(load(home, `${kept}/${hash(home)}.code`), args, `${kept}/${hash([process.cwd(), home, args])}.json`);
 }
