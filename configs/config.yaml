@@ -6,6 +6,7 @@ defaults:
   - review: panel
   - executor: local
   - models: offline
+  - optional models/shared@strategy: ${models}_${strategy}
   - experiment: null
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none

@@ -30,7 +30,7 @@ def test_mlflow_gets_the_keys_each_generation_and_the_files_once_across_a_resume
         1,
         "solved",
     )
-    assert (run.data.params["strategy.islands"], run.data.params["seed"]) == ("2", "0")
+    assert (run.data.params["strategy.islands"], run.data.params["seed"]) == ("1", "0")
     files = Path(client.download_artifacts(run.info.run_id, "", str(tmp_path.parent)))
     assert (files / "best.patch").read_text() == result.patch
     assert (files / "archive.png").exists()

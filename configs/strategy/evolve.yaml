@@ -1,8 +1,8 @@
 _target_: evo.strategies.Evolve
-islands: 2
-measures: [tests, size, files]
+islands: 1
+measures: [tests, symptoms, size, files]
 operators: [edit, repair, crossover, minimise]
-greed: 0.8               # the share of edits that go to an island's best elite
+greed: 0.3               # the share of edits that go straight to an island's best elite
 inspirations: 2          # other elites shown in a prompt
 repair_share: 0.3        # the chance of a repair, when an edit has gone wrong
 migration_interval: 8    # proposals between migrations

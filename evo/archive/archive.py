@@ -9,6 +9,9 @@ from evo.core.evaluation import Scored
 
 Cell = tuple[int, ...]
 
+PATIENCE = 16
+"""When so many parents have been drawn since the best was found, it may be a dead end."""
+
 
 class Archive:
     """The best candidate seen in each cell of a grid of measures. It begins with `start`."""
@@ -17,6 +20,7 @@ class Archive:
         self._measures = measures
         self._start = start
         self.cells: dict[Cell, Scored] = {self.cell(start): start}
+        self._stalled = 0
 
     def cell(self, scored: Scored) -> Cell:
         """Where `scored` belongs."""
@@ -30,6 +34,8 @@ class Archive:
     def add(self, scored: Scored) -> bool:
         """Whether `scored` became an elite."""
         if admitted := self.admits(scored):
+            if scored.beats(self.elites[0]):
+                self._stalled = 0
             self.cells[self.cell(scored)] = scored
         return admitted
 
@@ -39,10 +45,16 @@ class Archive:
         return sorted(self.cells.values(), key=lambda elite: elite.rank, reverse=True)
 
     def sample(self, rng: Random, greed: float) -> Scored:
-        """A parent: the best elite with probability `greed`, else any, the likelier the higher its rank."""
+        """A parent: the best elite with probability `greed`, else any, the likelier the higher its rank.
+
+        One that mends only a part of what the best mends is passed over, until the search stalls.
+        """
         elites = self.elites
+        self._stalled += 1
         if rng.random() < greed:
             return elites[0]
+        if self._stalled <= PATIENCE:
+            elites = [each for each in elites if not self.mended(each) < self.mended(elites[0])]
         return rng.choices(elites, [1 / place for place in range(1, len(elites) + 1)])[0]
 
     def inspirations(self, parent: Scored, rng: Random, count: int) -> tuple[Scored, ...]:

@@ -1,19 +1,24 @@
 """Measures: the axes along which the archive keeps patches that differ."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from string import ascii_uppercase
 from typing import Annotated, Literal
 
 from annotated_types import Interval
 
+from evo.core.candidate import digest
 from evo.core.errors import InputError
-from evo.core.evaluation import Scored
+from evo.core.evaluation import Evaluation, Scored
 
-MeasureName = Literal["tests", "size", "files"]
+MeasureName = Literal["tests", "symptoms", "size", "files"]
 
 TEST_GROUPS = 8
 """The tests that fail at the start are split into at most this many groups, so that the grid is finite."""
+SYMPTOM_BINS = 15
+_LINE_NUMBER = re.compile(r":\d+")
 
 
 @dataclass(frozen=True)
@@ -42,6 +47,7 @@ def measures_for(wanted: Sequence[MeasureName | Range], start: Scored) -> tuple[
         raise InputError(f"strategy.measures names a measure twice: {', '.join(names)}. Keep one of each.")
     built_in = {
         "tests": _tests(sorted(start.evaluation.failing)),
+        "symptoms": _symptoms(start.evaluation),
         "size": _steps("size", (2, 4, 8, 16, 64), lambda scored: scored.size),
         "files": _steps("files", (1, 2, 4), lambda scored: len(scored.candidate.changes)),
     }
@@ -59,6 +65,22 @@ def _tests(targets: Sequence[str]) -> Measure:
 
     labels = ("".join("●" if bits >> i & 1 else "○" for i in range(count)) for bits in range(1 << count))
     return Measure("tests", tuple(label or "all" for label in labels), mended)
+
+
+def _symptoms(start: Evaluation) -> Measure:
+    """How the tests fail, where that differs from the start. Often nothing else shows of half a fix."""
+    known = _messages(start)
+
+    def position(scored: Scored) -> int:
+        now, broken = _messages(scored.evaluation), scored.evaluation.failing - start.failing
+        changed = {test: message for test, message in now.items() if known.get(test, message) != message}
+        return 1 + int(digest([changed, broken]), 16) % SYMPTOM_BINS if changed or broken else 0
+
+    return Measure("symptoms", ("same", *ascii_uppercase[:SYMPTOM_BINS]), position)
+
+
+def _messages(evaluation: Evaluation) -> dict[str, str]:
+    return {test: _LINE_NUMBER.sub("", failure.message) for test, failure in evaluation.failures.items()}
 
 
 def _steps(name: str, tops: Sequence[int], value: Callable[[Scored], int]) -> Measure:

@@ -2,8 +2,18 @@
 
 from evo.operators.conclude import conclude
 from evo.operators.crossover import Crossover
-from evo.operators.edit import Editor, Repairer
+from evo.operators.edit import Editor, Repairer, plain_fix
 from evo.operators.minimise import minimise
 from evo.operators.review import NoReview, Panel, Static
 
-__all__ = ["Crossover", "Editor", "NoReview", "Panel", "Repairer", "Static", "conclude", "minimise"]
+__all__ = [
+    "Crossover",
+    "Editor",
+    "NoReview",
+    "Panel",
+    "Repairer",
+    "Static",
+    "conclude",
+    "minimise",
+    "plain_fix",
+]

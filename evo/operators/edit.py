@@ -1,12 +1,13 @@
 """The operators that ask an agent: edit a parent, or repair an edit that went wrong."""
 
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Awaitable
 from dataclasses import replace
 
 from evo.core.brief import Attempt, Brief
 from evo.core.errors import RefusedEditError
 from evo.core.evaluation import Scored
+from evo.operators.aim import Aim
 from evo.routing import Arm
 from evo.runtime import Draft, ExhaustedError, Proposal, Step
 
@@ -16,18 +17,23 @@ SETBACKS = 4
 
 
 class Editor:
-    """Briefs agents. It spreads their edits over the failures, and tells them what was tried in vain."""
+    """Briefs agents. It spreads their edits over the faults, and tells them what was tried in vain."""
 
     def __init__(self) -> None:
-        self._aims: Counter[str] = Counter()
+        self._aim = Aim()
         self._in_vain: deque[tuple[str | None, Attempt]] = deque(maxlen=REMEMBERED)
 
     def edit(self, step: Step, parent: Scored, inspirations: tuple[Scored, ...] = ()) -> Awaitable[Draft]:
-        """Ask for an edit of `parent`, aimed at the failure that has had the least attention."""
-        focus = self._aim(step, list(parent.evaluation.failures))
-        tried = [attempt for aim, attempt in self._in_vain if aim == focus][-SHOWN:]
-        brief = Brief(step.run.goal, parent, focus, (), inspirations, tuple(tried))
-        return _ask("edit", step, step.run.route(step), brief)
+        """Ask for an edit of `parent`, aimed at the fault that has waited longest."""
+        arm, in_vain, aim = step.run.route(step), list(self._in_vain), self._aim
+
+        async def ask() -> Draft:
+            focus = await aim.next(step, parent)
+            tried = [attempt for test, attempt in in_vain if aim.site(test) == aim.site(focus)][-SHOWN:]
+            brief = Brief(step.run.goal, parent, focus, (), inspirations, tuple(tried))
+            return await _ask("edit", step, arm, brief)
+
+        return ask()
 
     def observe(self, proposal: Proposal) -> None:
         """Take note of what came of a proposal."""
@@ -35,15 +41,6 @@ class Editor:
             attempt = (proposal.draft.focus, _attempt(proposal))
             if attempt not in self._in_vain:
                 self._in_vain.append(attempt)
-
-    def _aim(self, step: Step, failures: list[str]) -> str | None:
-        if not failures:
-            return None
-        step.rng.shuffle(failures)
-        # By file first: one fault often fails many neighbouring tests, and would draw all the edits.
-        focus = min(failures, key=lambda test: (self._aims[_group(test)], self._aims[test]))
-        self._aims.update([focus, _group(focus)])
-        return focus
 
 
 class Repairer:
@@ -67,6 +64,15 @@ class Repairer:
         """Take note of what came of a proposal. A repair that goes wrong gets no further one."""
         if proposal.draft.operator == "edit" and _is_instructive(proposal) and _repairable(proposal):
             self.setbacks.append(proposal)
+        if fixed := plain_fix(proposal):
+            self.setbacks = deque((each for each in self.setbacks if each.draft.focus not in fixed), SETBACKS)
+
+
+def plain_fix(proposal: Proposal) -> frozenset[str]:
+    """The tests that it mends, provided that it breaks none."""
+    before = proposal.parent.evaluation.failing
+    after = proposal.scored.evaluation.failing if proposal.scored and proposal.gained else before
+    return before - after if after < before else frozenset()
 
 
 async def _ask(operator: str, step: Step, arm: Arm, brief: Brief) -> Draft:
@@ -76,10 +82,6 @@ async def _ask(operator: str, step: Step, arm: Arm, brief: Brief) -> Draft:
     except RefusedEditError as refusal:
         return Draft(operator, (brief.parent,), refusal, arm, brief.focus)
     return Draft(operator, (brief.parent,), changes, arm, brief.focus)
-
-
-def _group(test: str) -> str:
-    return test.rpartition("::")[0] + "::"
 
 
 def _is_instructive(proposal: Proposal) -> bool:

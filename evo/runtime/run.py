@@ -76,7 +76,9 @@ class Run:
         """Launch proposals until the task is solved or the budget is spent, and yield them in launch order.
 
         `propose` is called at each launch. It must read whatever it needs of the strategy's state right
-        then, and return an awaitable for the slow part. `metrics` is journaled with each generation.
+        then, and return an awaitable for the slow part. If it returns a ready `Draft`, nothing more is
+        launched until that is taken in, so later edits can build on it. `metrics` is journaled with each
+        generation.
         """
         return self._window.slide(propose, metrics)
 

@@ -24,7 +24,7 @@ from evo.runtime.unusable import Unusable
 if TYPE_CHECKING:
     from evo.runtime.run import Run
 
-Propose = Callable[[Step], Awaitable[Draft]]
+Propose = Callable[[Step], Awaitable[Draft] | Draft]
 Metrics = Callable[[], Mapping[str, float]]
 
 MAX_FINALISTS = 32
@@ -51,6 +51,8 @@ class Window:
         self._taken = 0
         self._replayed = run.steps.ledger.candidates
         """So many proposals were taken in before this process began."""
+        self._held = -1
+        """Nothing is launched until this proposal is taken in."""
         self._fruitless = 0
         self._unusable = Unusable()
         self._usage = Usage()
@@ -63,7 +65,7 @@ class Window:
         if not self._taken:
             self._record_generation(metrics)
         while True:
-            while len(self._flight) < self._width and not self._why_stop():
+            while len(self._flight) < self._width and self._taken > self._held and not self._why_stop():
                 self._launch(propose)
             if not self._flight:
                 self.stop_reason = self._why_stop()
@@ -114,7 +116,9 @@ class Window:
     def _launch(self, propose: Propose) -> None:
         self._asking, self._claiming = asking, claiming = Turn(self._asking), Turn(self._claiming)
         step = self._run.step("propose", self._taken + len(self._flight), asking)
-        drafting = asyncio.ensure_future(propose(step))
+        if isinstance(draft := propose(step), Draft):
+            self._held, draft = step.index, asyncio.sleep(0, draft)
+        drafting = asyncio.ensure_future(draft)
         drafting.add_done_callback(asking.end)
         task = asyncio.create_task(self._attempt(step, drafting, claiming, self.best))
         task.add_done_callback(claiming.end)

@@ -10,7 +10,7 @@ from annotated_types import Ge, Gt, Interval, MinLen
 from evo.archive import Islands, MeasureName, Range, measures_for
 from evo.core.errors import InputError
 from evo.core.evaluation import Scored
-from evo.operators import Crossover, Editor, Repairer, conclude
+from evo.operators import Crossover, Editor, Repairer, conclude, plain_fix
 from evo.runtime import Draft, Run, Step
 
 Operator = Literal["edit", "repair", "crossover", "minimise"]
@@ -37,13 +37,14 @@ class Evolve:
     async def search(self, run: Run, start: Scored) -> Scored:
         measures = measures_for(self.measures, start)
         islands = Islands(self.islands, measures, start, watch=partial(run.record, "archive"))
-        editor, crossover = Editor(), Crossover(start)
+        editor = Editor()
+        crossovers = [Crossover(start) for _ in range(self.islands)]
         repairers = [Repairer() for _ in range(self.islands)]
 
-        def propose(step: Step) -> Awaitable[Draft]:
+        def propose(step: Step) -> Awaitable[Draft] | Draft:
             island = step.index % self.islands
             archive, repairer = islands.archives[island], repairers[island]
-            if "crossover" in self.operators and (merge := crossover.propose(archive)):
+            if "crossover" in self.operators and (merge := crossovers[island].propose(archive)):
                 return merge
             if "repair" in self.operators and repairer.setbacks and step.rng.random() < self.repair_share:
                 return repairer.repair(step)
@@ -51,11 +52,14 @@ class Evolve:
             return editor.edit(step, parent, archive.inspirations(parent, step.rng, self.inspirations))
 
         async for proposal in run.window(propose, islands.metrics):
-            island = proposal.index % self.islands
             editor.observe(proposal)
-            repairers[island].observe(proposal)
-            if proposal.scored and islands.archives[island].admits(proposal.scored):
-                islands.add(island, await run.in_full(proposal.scored))
+            # No island is better off without a plain fix, so that migrates at once.
+            everywhere = self.migrants and plain_fix(proposal)
+            for island in range(self.islands) if everywhere else [proposal.index % self.islands]:
+                crossovers[island].observe(proposal)
+                repairers[island].observe(proposal)
+                if proposal.scored and islands.archives[island].admits(proposal.scored):
+                    islands.add(island, await run.in_full(proposal.scored))
             if (proposal.index + 1) % self.migration_interval == 0:
                 islands.migrate(self.migrants)
 

@@ -5,9 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evo.archive import Archive, Islands, Range, measures_for
+from evo.archive.archive import PATIENCE
 from evo.core.candidate import Candidate
 from evo.core.errors import InputError
 from evo.core.evaluation import Evaluation, Scored
+from evo.core.report import Failure
 
 TESTS = frozenset(f"t{i:02}" for i in range(12))
 
@@ -69,6 +71,23 @@ def test_greed_picks_the_best_and_without_it_every_elite_is_drawn():
     archive, rng = archive_of([scored(["t00"]), scored(["t00", "t01"], size=9)]), Random(0)
     assert {archive.sample(rng, 1).id for _ in range(50)} == {scored(["t00"]).id}
     assert {archive.sample(rng, 0).id for _ in range(50)} == {each.id for each in archive.elites}
+
+
+def test_an_elite_that_the_best_has_outdone_is_passed_over_until_the_search_stalls():
+    archive, rng = archive_of([better := scored(["t00"])]), Random(0)
+    drawn = [archive.sample(rng, 0).id for _ in range(PATIENCE + 30)]
+    assert set(drawn[:PATIENCE]) == {better.id}
+    assert START.id in drawn
+
+
+def test_symptoms_are_the_same_when_only_line_numbers_move():
+    start, moved, changed = (
+        scored(["t00"], failures={"t00": Failure(text)}) for text in ("a.py:3: 1", "a.py:4: 1", "a.py:3: 2")
+    )
+    (measure,) = measures_for(["symptoms"], start)
+    assert measure.labels[measure.bin(moved)] == "same"
+    assert measure.bin(changed)
+    assert measure.bin(scored(["t00", "t01"]))
 
 
 def test_a_patch_that_mends_one_test_and_breaks_two_is_kept():

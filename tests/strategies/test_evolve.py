@@ -15,7 +15,7 @@ def scripted(task, replies, *keys):
     """Run with one proposal at a time. Once `replies` are used up, the model has nothing to say."""
     replies = itertools.chain(replies, itertools.repeat("No edit."))
     with StandIn(lambda _: next(replies)) as server:
-        result = evo.run(*endpoint(server), "window=1", "strategy.islands=1", *keys, task=task)
+        result = evo.run(*endpoint(server), "window=1", *keys, task=task)
     return result, [prompt(request) for request in server.requests]
 
 
@@ -30,10 +30,10 @@ def only_from_the_start(request):
 @pytest.mark.parametrize(
     ("keys", "solved"),
     [
-        (["strategy.islands=1"], True),
-        (["strategy.islands=1", "strategy.operators=[edit]"], False),
-        (["strategy.migration_interval=2"], True),
-        (["strategy.migrants=0", "budget.candidates=3"], False),
+        ([], True),
+        (["strategy.operators=[edit]"], False),
+        (["strategy.islands=2", "strategy.migration_interval=100"], True),
+        (["strategy.islands=2", "strategy.migrants=0", "budget.candidates=3"], False),
     ],
 )
 def test_separate_gains_are_merged_by_crossover_and_meet_only_by_migration(tmp_path, keys, solved):
@@ -44,6 +44,56 @@ def test_separate_gains_are_merged_by_crossover_and_meet_only_by_migration(tmp_p
     merges = [each for each in records(result.folder, Proposed) if each.operator == "crossover"]
     assert result.solved == solved == bool(merges)
     assert all((each.model, each.tokens, len(each.parents)) == (None, 0, 2) for each in merges)
+
+
+def knobs(tmp_path, count, cases=1):
+    """Functions that should each return 1. The first is tested `cases` times, and all in one file."""
+    code = "".join(f"def f{n}():\n    return -{n + 1}\n\n" for n in range(count))
+    tested = [*[0] * (cases - 1), *range(count)]
+    tests = "".join(f"def test_{i}():\n    assert k.f{n}() == 1\n\n" for i, n in enumerate(tested))
+    return task_folder(tmp_path, {"k.py": code, "test_k.py": f"import k\n\n{tests}"})
+
+
+def test_a_window_aims_at_each_fault_once_and_its_gains_are_merged_in_one_step(tmp_path):
+    def mend_the_focus(request):
+        n = int(re.search(r"assert k\.f(\d)", prompt(request).partition("# Failures")[2])[1])
+        return block("k.py", f"    return -{n + 1}", "    return 1")
+
+    with StandIn(mend_the_focus) as server:
+        result = evo.run(*endpoint(server), "window=4", task=knobs(tmp_path, 4, cases=4))
+    proposals = records(result.folder, Proposed)
+    assert result.solved
+    assert all(each.gained for each in proposals[:4])
+    assert len(proposals[-1].parents) > 2
+    assert result.spent.model_calls == 5  # The fifth sets out when only the first gain is in.
+
+
+def test_gains_in_score_on_one_parent_are_merged(tmp_path):
+    repo = {
+        "knob.py": "A = 1\n\nB = 1\n",
+        "test_knob.py": "import knob\n\ndef test_safe():\n    assert knob.A\n",
+        "score.py": "import json, knob\nprint(json.dumps({'score': knob.A + knob.B}))\n",
+    }
+    task = task_folder(tmp_path, repo, settings={"score": "python score.py"})
+    replies = [block("knob.py", "A = 1", "A = 5"), block("knob.py", "B = 1", "B = 3")]
+    result, _ = scripted(task, replies, "window=2", "budget.candidates=4")
+    assert result.best.score == 8
+    assert records(result.folder, Proposed)[-1].operator == "crossover"
+
+
+@pytest.mark.parametrize(("measures", "solved"), [("[tests,symptoms]", True), ("[tests]", False)])
+def test_half_a_fix_that_only_changes_how_a_test_fails_is_built_on(tmp_path, measures, solved):
+    def one_step(request):
+        line = re.search(r"    [ab] = 0", prompt(request))[0]
+        return block("k.py", line, line.replace("0", "1"))
+
+    repo = {
+        "k.py": "def f():\n    a = 0\n    b = 0\n    return a + b\n",
+        "test_k.py": "import k\n\ndef test_f():\n    assert k.f() == 2\n",
+    }
+    keys = ["window=1", "budget.candidates=20", f"strategy.measures={measures}"]
+    with StandIn(one_step) as server:
+        assert evo.run(*endpoint(server), *keys, task=task_folder(tmp_path, repo)).solved == solved
 
 
 def test_crossover_takes_the_good_half_of_a_patch_that_mends_one_test_and_breaks_another(tmp_path):
