@@ -1,0 +1,1 @@
+"""Ablations of the search: see docs/benchmarks.md."""
