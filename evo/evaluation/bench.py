@@ -112,7 +112,7 @@ class Bench:
     async def close(self) -> None:
         """End its processes and delete its files."""
         await asyncio.gather(self.box.close(), self._pausing.close())
-        discard(self._folder)
+        await asyncio.to_thread(discard, self._folder)
 
     async def _run(self, box: Box, timeouts: Timeouts, **how: Any) -> Report:
         how |= {"timeout": timeouts.run, "test_timeout": timeouts.test, "stop_at_hang": timeouts.stop_at_hang}
