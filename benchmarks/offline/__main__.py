@@ -2,6 +2,7 @@
 
 import argparse
 import ast
+import re
 import subprocess
 from collections import defaultdict
 from collections.abc import Sequence
@@ -17,6 +18,7 @@ from rich.table import Table
 import evo
 from benchmarks.offline.bugs import Bug, make_task, quixbugs, released
 from evo.analysis.result import Result
+from evo.mutations.source import is_docstring
 
 
 @dataclass(frozen=True)
@@ -26,10 +28,15 @@ class Outcome:
     result: Result
     original: bool
     """The patched code is the right code, but for its layout."""
+    patch: str = ""
+    """That of a fix which is not the original: the few hidden tests may have let a wrong one through."""
 
     def __str__(self) -> str:
-        mended = "as the original" if self.original else "mended" if self.result.accepted else None
-        return f"{mended or ('visible tests only' if self.result.solved else 'missed')}; {self.result.cost}"
+        verdicts = {"as the original": self.original, "mended": self.result.accepted}
+        verdicts |= {"visible tests only": self.result.solved, "missed": True}
+        verdict = next(words for words, holds in verdicts.items() if holds)
+        changed = [f"    {line}" for line in self.patch.splitlines() if re.match(r"[-+](?![-+]{2} )", line)]
+        return "\n".join([f"{verdict}; {self.result.cost}", *changed])
 
 
 def attempt(bug: Bug, keys: Sequence[str]) -> Outcome:
@@ -42,17 +49,13 @@ def attempt(bug: Bug, keys: Sequence[str]) -> Outcome:
         if not result.accepted:
             return Outcome(result, original=False)
         subprocess.run(["git", "apply", result.folder / "best.patch"], cwd=task / "repo", check=True)
-        return Outcome(result, _meaning((task / "repo" / bug.path).read_text()) == _meaning(bug.right))
+        original = _meaning((task / "repo" / bug.path).read_text()) == _meaning(bug.right)
+        return Outcome(result, original, "" if original else result.patch)
 
 
 def _meaning(code: str) -> list[str]:
     """QuixBugs ends each file with a bare string of notes, which differs between its two versions."""
-    body = ast.parse(code).body
-    return [
-        ast.dump(s)
-        for s in body
-        if not isinstance(getattr(s, "value", s), ast.Constant) or not isinstance(s, ast.Expr)
-    ]
+    return [ast.dump(each) for each in ast.parse(code).body if not is_docstring(each)]
 
 
 def table(groups: dict[str, list[Outcome]]) -> Table:

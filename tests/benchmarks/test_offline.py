@@ -46,5 +46,8 @@ def test_a_fix_is_told_from_a_patch_that_only_passes_the_visible_tests(tmp_path)
     keys = ["budget.candidates=1"]
     fixed = attempt(bug(tmp_path / "a", "a <= b", [(1, 1, True), (2, 1, False), (2, 2, True)]), keys)
     assert (fixed.result.accepted, fixed.original) == (True, True)
+    other = attempt(bug(tmp_path / "c", "not a > b", [(1, 1, True), (2, 2, True)]), keys)
+    assert str(other).startswith("mended; ")
+    assert str(other).splitlines()[1:] == ["    -    return a < b", "    +    return a <= b"]
     fitted = attempt(bug(tmp_path / "b", "a >= b", [(1, 1, True), (2, 1, True)]), keys)
     assert (fitted.result.solved, fitted.result.accepted, fitted.original) == (True, False, False)

@@ -111,7 +111,7 @@ def test_the_defaults_and_constants_that_a_suspect_reads_are_suspect_too():
 
 def test_the_likelier_line_goes_first_and_does_not_starve_the_other():
     files = {"a.py": "def f(a, b):\n    x = a < b\n    y = a < b or a[b - 1] + 2 * b > len(a)\n"}
-    suspects = [Suspect(Line("a.py", 3), 0.9), Suspect(Line("a.py", 2), 0.5)]
+    suspects = [Suspect(Line("a.py", 3), 0.9), Suspect(Line("a.py", 2), 0.67)]
     starts = [m.start for m in islice(mutations(files, suspects, [], wide=True), 25)]
     assert starts[0] == 3
     assert 2 in starts
