@@ -23,6 +23,8 @@ def definitions(
         return "".join(texts[line.path][line.number - 1 : line.number])
 
     defined = [(line, match) for line in sorted(at_import) if (match := _DEFINITION.match(text(line)))]
+    # Many methods share a name, and only the defaults of one that ran can be at fault.
+    defined = [(line, match) for line, match in defined if match[2] or _ran(files, line, weights)]
     found: dict[Line, float] = {}
     for users in (weights, found):
         named: dict[str, float] = {}
@@ -34,6 +36,13 @@ def definitions(
                     if match[2] or "=" in text(each):
                         found.setdefault(each, 0.85 * weight)
     return found
+
+
+def _ran(files: Files, header: Line, lines: Collection[Line]) -> bool:
+    spans = (range(each.start, each.end + 1) for each in functions(header.path, files[header.path]))
+    return any(
+        Line(header.path, number) in lines for span in spans if header.number in span for number in span
+    )
 
 
 def entries(files: Files, paths: Collection[str], test: str) -> list[Line]:

@@ -4,6 +4,7 @@ from evo.core.candidate import Candidate
 from evo.core.evaluation import Evaluation, Scored
 from evo.core.report import Failure, Line
 from evo.localisation import suspects
+from evo.localisation.constants import definitions
 
 SHOP = """\
 BASE = 2
@@ -71,3 +72,11 @@ def test_without_coverage_the_words_lead_to_the_code_among_many_files():
 def test_an_empty_file_is_a_place_to_begin_and_no_file_is_no_error():
     assert ranking({"new.py": "", "logo.png": "\0"}, {}) == [("new.py", 1)]
     assert ranking({"test.py": ""}, {"t": Failure("", (Line("test.py", 1),))}) == []
+
+
+def test_the_defaults_of_a_method_are_suspect_only_if_that_method_ran():
+    text = "".join(f"class {name}:\n    def get(self, n=1):\n        return n\n" for name in "AB")
+    files = {"a.py": f"{text}def use():\n    return A().get()\n"}
+    at_import = {Line("a.py", number) for number in (1, 2, 4, 5, 7)}
+    ran = {Line("a.py", 3): 1.0, Line("a.py", 8): 1.0}
+    assert set(definitions(files, at_import, ran)) == {Line("a.py", 2)}
