@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import accumulate
 from operator import attrgetter
 from random import Random
@@ -45,6 +45,7 @@ class _Page:
         self._offsets = [0, *accumulate(map(len, self.lines))]
         holders = (range(each.start, each.end + 1) for each in functions(path, text))
         self._innermost = {number: span for span in holders for number in span}
+        self.headers = cache(lambda number: tuple(_headers(self.lines, number)))
 
     def around(self, number: int, characters: int) -> range:
         """The innermost function at line `number`, if it fits in `characters`; else the neighbours."""
@@ -125,7 +126,7 @@ def _by_priority(
     likeliest, others = list(weights)[:1], list(weights)[1:]
     regions = likeliest + sorted(others, key=worth, reverse=True)
     for page, span in regions:
-        yield page, [span, *(range(number, number + 1) for number in _headers(page.lines, span.start))]
+        yield page, [span, *(range(number, number + 1) for number in page.headers(span.start))]
     pages = list(dict.fromkeys(page for page, _ in regions))[:3]
     yield from ((page, [range(1, len(page.lines) + 1)]) for page in pages)
     yield from ((page, [range(1, min(HEAD, len(page.lines)) + 1)]) for page in pages)

@@ -36,10 +36,13 @@ _EXAMPLES: Mapping[str, Mapping[str, object]] = {
     "review.user.jinja": {"criteria": ["risk"], "goal": "Mend it.", "patch": "-a\n+b"},
 }
 """The variables of each template, with the values on which a user's own is tried."""
+_KEY_START, _TOKEN_START = "sk-|sk_live_|github_pat_|glpat-|xox[abprs]-|AIza", "gh[pousr]_|hf_"
+_SIGN_OF_A_SECRET = re.compile(f"PRIVATE KEY|{_KEY_START}|{_TOKEN_START}|AKIA")
+"""Far quicker to look for than a secret."""
 _SECRET = re.compile(
     r"(?<=PRIVATE KEY-----)(?:(?:\s|\\n|['\"])*+[\w+/=]{20,}+)+"
-    r"|\b(?:sk-|sk_live_|github_pat_|glpat-|xox[abprs]-|AIza)(?=[\w-]*\d)[\w-]{20,}"
-    r"|\b(?:gh[pousr]_|hf_)[A-Za-z0-9]{30,}|\bAKIA[A-Z0-9]{16}\b"
+    rf"|\b(?:{_KEY_START})(?=[\w-]*\d)[\w-]{{20,}}"
+    rf"|\b(?:{_TOKEN_START})[A-Za-z0-9]{{30,}}|\bAKIA[A-Z0-9]{{16}}\b"
 )
 
 
@@ -69,7 +72,8 @@ def render(name: str, source: str, variables: Mapping[str, object]) -> str:
         text = _compiled(source).render(variables)
     except Exception as error:  # A template's expressions can raise anything.
         raise InputError(f"The prompt template {name} failed: {error}. Mend it.") from None
-    return _SECRET.sub("[secret]", printable(text).replace("\r\n", "\n")).strip()
+    text = printable(text).replace("\r\n", "\n")
+    return (_SECRET.sub("[secret]", text) if _SIGN_OF_A_SECRET.search(text) else text).strip()
 
 
 def _checked(path: Path) -> str:
