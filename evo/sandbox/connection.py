@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import secrets
 import socket
 import struct
 import subprocess
@@ -37,7 +38,8 @@ class Connection:
             for folder in self._folders:
                 folder.mkdir(parents=True, exist_ok=True)
             self._inodes = [folder.stat().st_ino for folder in self._folders]
-            self._private = os.path.realpath(tempfile.mkdtemp(prefix="evo-box-"))
+            # The guardian makes this folder, so that no kill can leave it with nobody to remove it.
+            self._private = f"{os.path.realpath(tempfile.gettempdir())}/evo-box-{secrets.token_hex(6)}"
             self._start(kind, profile, python, preload)
         except OSError as error:
             raise SandboxError(f"{self._name} cannot start: {error}") from error

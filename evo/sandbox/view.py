@@ -27,11 +27,12 @@ def view(profile: Profile, python: Path, private: str) -> View:
     # A readable folder may be another of the user's projects, as an editable install.
     settings = [file for folder in profile.readable if os.path.isfile(file := folder / ".env")]  # noqa: PTH113
     hidden = [*_personal(), *settings, *profile.hidden]
-    writable = [profile.root, profile.scratch, Path(private)]
+    writable = [profile.root, profile.scratch]
 
     access: dict[Path, str] = {}
     for paths, granted in ((readable, "read"), (hidden, "hidden"), (writable, "write")):  # The later wins.
         access |= {Path(os.path.realpath(path)): granted for path in paths if os.access(path, os.F_OK)}
+    access[Path(private)] = "write"
     return View(
         access={
             str(path): access[path] for path in sorted(access) if access[path] != _inherited(path, access)

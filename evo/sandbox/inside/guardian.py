@@ -22,6 +22,7 @@ def main(channel: int) -> None:
     """Read the plan from stdin, and guard until anything more comes from there, or its end."""
     evo = os.getppid()
     plan: Plan = json.loads(sys.stdin.buffer.readline())
+    Path(plan["private"]).mkdir(0o700)
     try:
         processes.adopt_orphans()
         broker = _start(plan, channel, evo)
