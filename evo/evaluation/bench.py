@@ -16,6 +16,7 @@ from evo.repo import Workspace
 from evo.sandbox import Box, Kind, Profile, SandboxError, discard
 
 WARM_UP_SECONDS = 10
+TRACING_SLOWDOWN = 10
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,13 @@ class Timeouts:
     patient: bool = False
     """The limits are a guess, and a run that is only slow where the start failed gets longer ones."""
 
+    @property
+    def traced(self) -> "Timeouts":
+        """For a run under a tracer. Where tests hang at the start, each would use up a longer limit."""
+        return Timeouts(
+            self.run * TRACING_SLOWDOWN, self.test * (TRACING_SLOWDOWN if self.stop_at_hang else 1)
+        )
+
 
 @dataclass(frozen=True)
 class Reach:
@@ -66,7 +74,8 @@ class Bench:
 
     def __init__(self, site: Site, *, fresh: bool = False) -> None:
         self.toolchain = tools = site.toolchain
-        self._fresh = fresh
+        self._fresh = self._compiled = fresh
+        self._changes: Changes = {}
         with _as_machinery():
             self._folder = Path(tempfile.mkdtemp(prefix="bench-", dir=site.scratch))
             root, scratch = self._folder / "repo", self._folder / "scratch"
@@ -80,19 +89,15 @@ class Bench:
 
     def checkout(self, changes: Changes) -> None:
         """Make the workspace hold the repository with `changes`, and nothing else."""
+        self._changes = changes
         with _as_machinery():
             self._workspace.checkout(changes)
-
-    async def warm_up(self) -> None:
-        """Have pytest compile the unpatched tests: theirs is the only bytecode that a workspace keeps."""
-        if (arguments := pytest_arguments(self.toolchain.test)) is not None:
-            self.checkout({})
-            await self.box.run_module("pytest", [*arguments, "--collect-only"], timeout=WARM_UP_SECONDS)
 
     async def test(
         self, timeouts: Timeouts, *, cold: bool = False, trace: bool = False, also: Sequence[str] = ()
     ) -> Report:
         """Run the task's tests on what is checked out."""
+        await self._compile()
         return await self._run(self.box, timeouts, cold=cold or self._fresh, trace=trace, also=also)
 
     async def pause(self, reach: Reach, timeouts: Timeouts) -> bool:
@@ -113,6 +118,15 @@ class Bench:
         """End its processes and delete its files."""
         await asyncio.gather(self.box.close(), self._pausing.close())
         await asyncio.to_thread(discard, self._folder)
+
+    async def _compile(self) -> None:
+        """Before any patched run, have pytest compile the unpatched tests: a workspace keeps only that."""
+        changes, arguments = self._changes, pytest_arguments(self.toolchain.test)
+        if changes and not self._compiled and arguments is not None:
+            self.checkout({})
+            await self.box.run_module("pytest", [*arguments, "--collect-only"], timeout=WARM_UP_SECONDS)
+            self.checkout(changes)
+        self._compiled = True
 
     async def _run(self, box: Box, timeouts: Timeouts, **how: Any) -> Report:
         how |= {"timeout": timeouts.run, "test_timeout": timeouts.test, "stop_at_hang": timeouts.stop_at_hang}

@@ -16,7 +16,7 @@ from evo.core.evaluation import Evaluation, Scored
 from evo.core.report import COMMAND, Line, Report, Suspect
 from evo.core.task import Task
 from evo.evaluation import grading, shortcut
-from evo.evaluation.bench import Bench, Reach, Timeouts
+from evo.evaluation.bench import Bench, Reach
 from evo.evaluation.criteria import Criteria
 from evo.evaluation.executor import Executor
 from evo.evaluation.stages import Stage, Tests, Trial
@@ -27,7 +27,6 @@ from evo.sandbox import SandboxError
 T = TypeVar("T")
 log = logging.getLogger(__name__)
 
-TRACING_SLOWDOWN = 10
 ATTEMPTS = 3
 
 _BREAKS_THE_BENCH = Evaluation(stage="tests", rejected="The patch breaks its sandbox or its workspace.")
@@ -131,11 +130,7 @@ class Cascade:
 
         async def run(bench: Bench) -> Report:
             bench.checkout(candidate.changes)
-            usual = self.criteria.timeouts
-            # Where tests hang at the start, each of them would use up the longer limit.
-            each = usual.test * (TRACING_SLOWDOWN if usual.stop_at_hang else 1)
-            slowed = Timeouts(usual.run * TRACING_SLOWDOWN, each)
-            return await bench.test(slowed, cold=self.criteria.cold, trace=True)
+            return await bench.test(self.criteria.timeouts.traced, cold=self.criteria.cold, trace=True)
 
         trace = self._traces.get(candidate.id)
         if trace is None or (trace.done() and trace.exception()):

@@ -32,12 +32,9 @@ class LocalExecutor:
 
     async def run(self, job: Callable[[Bench], Awaitable[T]], *, fresh: bool = False) -> T:
         async with self._slots:
-            is_new = fresh or not self._idle
-            bench = Bench(self._site, fresh=fresh) if is_new else self._idle.pop()
+            bench = Bench(self._site, fresh=fresh) if fresh or not self._idle else self._idle.pop()
             sound = False  # A job that fails may leave its bench in any state.
             try:
-                if is_new and not fresh:
-                    await bench.warm_up()
                 result = await job(bench)
                 sound = True
                 return result

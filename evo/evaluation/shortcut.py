@@ -48,8 +48,7 @@ async def survey(executor: Executor, criteria: Criteria) -> Reach | None:
     usual = criteria.timeouts
     if criteria.cold or not usual.stop_at_hang:
         return None
-    slowed = replace(usual, run=2 * usual.run, test=5 * usual.test)
-    together, seconds = await executor.run(partial(_witness, slowed, []))
+    together, seconds = await executor.run(partial(_witness, usual.traced, []))
     tests = list(together.coverage)
     if not (tests and criteria.kept <= together.passed and criteria.targets <= together.failed.keys()):
         return None
@@ -59,7 +58,7 @@ async def survey(executor: Executor, criteria: Criteria) -> Reach | None:
     async def apart(groups: Sequence[Sequence[str]]) -> _Lines:
         """What the tests reach, of those that do in their group as they did together."""
         # Dear fixtures are set up again for each group, and may make this not worth the wait.
-        limits = replace(slowed, run=usual.test + (5 * seconds + len(tests) / 10) / _PARTS)
+        limits = replace(usual.traced, run=usual.test + (5 * seconds + len(tests) / 10) / _PARTS)
         jobs = (partial(_witness, limits, groups[part::_PARTS]) for part in range(min(_PARTS, len(groups))))
         return {
             test: lines
