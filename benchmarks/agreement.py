@@ -14,6 +14,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from random import Random
+from typing import Any
 
 import rich
 from rich import box
@@ -22,7 +23,7 @@ from rich.table import Table
 from benchmarks.released import Fault, source, with_faults
 from evo import edits
 from evo.core.candidate import Candidate
-from evo.core.evaluation import Evaluation
+from evo.core.evaluation import Descent, Evaluation
 from tests.evaluation.judging import Judge, judging
 
 # Each has one fault, so that some tests fail at the start, as in any search.
@@ -76,17 +77,17 @@ def verdict(evaluation: Evaluation) -> object:
 
 
 def compare(judge: Judge, count: int, rng: Random) -> Counter[str]:
-    def evaluate(candidate: Candidate, **how: bool) -> Evaluation:
+    def evaluate(candidate: Candidate, **how: Any) -> Evaluation:
         return judge.runner.run(judge.cascade.evaluate(candidate, **how))
 
     paths = [path for path in judge.cascade.editable.paths if path.endswith(".py")]
     paths = [
         path for path in sorted(paths) if not path.startswith(("doc", "examples", "bench", "versioneer"))
     ]
-    start = evaluate(judge.start, quick=True)
+    start = evaluate(judge.start)
     counts: Counter[str] = Counter()
     for mutant in mutants(judge.start, paths, rng):
-        fast = evaluate(mutant, quick=True)
+        fast = evaluate(mutant, descent=Descent(start, sys.maxsize))
         if fast.stage in ("syntax", "lint"):
             continue
         cold = evaluate(mutant, fresh=True)

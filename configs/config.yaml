@@ -47,7 +47,7 @@ cascade:
     timeout: 300
   tests:
     _target_: evo.evaluation.Tests
-    shortcut: true
+    shortcut: covering
   score:
     _target_: evo.evaluation.Score
     timeout: 300

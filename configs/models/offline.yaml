@@ -13,5 +13,10 @@ models:
     _target_: evo.agents.OfflineAgent
     wide: true
 
+# It makes many mutations, and learns nothing from what one breaks.
+cascade:
+  tests:
+    shortcut: failing
+
 budget:
   candidates: 2000

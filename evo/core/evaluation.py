@@ -31,6 +31,8 @@ class Evaluation:
     """The other numbers that the task's `score` command printed."""
     provisional: bool = False
     """The tests took the shortcut. `Run.in_full` puts that to a full run."""
+    at_best: bool = False
+    """Only the tests that failed at the start ran, and the others are taken to pass."""
 
     @property
     def passed(self) -> bool:
@@ -41,6 +43,15 @@ class Evaluation:
     def merit(self) -> tuple[float, float]:
         """Tests, then score: the part of the order that no vote can change."""
         return (-1.0 if self.rejected else self.fitness, -math.inf if self.score is None else self.score)
+
+
+@dataclass(frozen=True)
+class Descent:
+    """How a proposal came about, which tells the judge what shortcut it can take."""
+
+    parent: Evaluation
+    index: int
+    """Its place in the launch order."""
 
 
 @dataclass(frozen=True)

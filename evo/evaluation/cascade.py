@@ -12,13 +12,14 @@ from cachetools import LRUCache
 from evo import edits, localisation
 from evo.core.awaiting import all_of
 from evo.core.candidate import Candidate
-from evo.core.evaluation import Evaluation, Scored
+from evo.core.evaluation import Descent, Evaluation, Scored
 from evo.core.report import COMMAND, Line, Report, Suspect
 from evo.core.task import Task
 from evo.evaluation import grading, shortcut
 from evo.evaluation.bench import Bench, Reach
 from evo.evaluation.criteria import Criteria
 from evo.evaluation.executor import Executor
+from evo.evaluation.shortcut import Shortcut
 from evo.evaluation.stages import Stage, Tests, Trial
 from evo.journal.records import Grade
 from evo.repo import Editable
@@ -51,10 +52,12 @@ class Cascade:
         """Formatting makes no difference, unless the task's own linter can reject a patch for it."""
         return candidate.id if self.task.lint else edits.fingerprint(candidate)
 
-    async def evaluate(self, candidate: Candidate, *, fresh: bool = False, quick: bool = False) -> Evaluation:
+    async def evaluate(
+        self, candidate: Candidate, *, fresh: bool = False, descent: Descent | None = None
+    ) -> Evaluation:
         """A `fresh` evaluation runs in a new process on a new copy, and a pass in it is checked for luck."""
-        reach = await self._reach() if quick and shortcut.suits(candidate) else None
-        job = partial(self._cascade, self.stages, candidate, reach)
+        way = await self._shortcut(descent) if descent and shortcut.suits(candidate) else None
+        job = partial(self._cascade, self.stages, candidate, way)
         evaluation = await self._run(job, candidate, _BREAKS_THE_BENCH, fresh=fresh)
         if not (evaluation.passed and self.criteria.repeats):
             return evaluation
@@ -81,17 +84,24 @@ class Cascade:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
-    async def _reach(self) -> Reach | None:
-        if not any(isinstance(stage, Tests) and stage.shortcut for stage in self.stages.values()):
+    async def _shortcut(self, descent: Descent) -> Shortcut | None:
+        kinds = (stage.shortcut for stage in self.stages.values() if isinstance(stage, Tests))
+        kind: shortcut.Kind = next(kinds, "none")
+        if descent.index < shortcut.WORTH_IT_FROM[kind]:
             return None
-        self._survey = self._survey or asyncio.create_task(shortcut.survey(self.executor, self.criteria))
-        return await asyncio.shield(self._survey)
+        self._survey = self._survey or asyncio.create_task(
+            shortcut.survey(self.executor, self.criteria, kind)
+        )
+        reach, failing = await asyncio.shield(self._survey), descent.parent.failing
+        # What the parent has broken would seem mended, if it were spared.
+        failing_only = kind == "failing" and bool(failing) and failing <= self.criteria.targets
+        return Shortcut(reach, failing_only) if reach else None
 
     async def _cascade(
-        self, stages: Mapping[str, Stage], candidate: Candidate, reach: Reach | None, bench: Bench
+        self, stages: Mapping[str, Stage], candidate: Candidate, way: Shortcut | None, bench: Bench
     ) -> Evaluation:
         bench.checkout(candidate.changes)
-        trial, evaluation = Trial(candidate, bench, self.task, self.criteria, reach), Evaluation()
+        trial, evaluation = Trial(candidate, bench, self.task, self.criteria, way), Evaluation()
         for name, stage in stages.items():
             evaluation = replace(await stage.check(trial, evaluation), stage=name)
             if evaluation.rejected:

@@ -1,10 +1,12 @@
 """The shortcut through a pytest suite: no imports, no collection, and only tests that a change can reach."""
 
+import math
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import Literal
 
 from evo.core.awaiting import all_of
 from evo.core.candidate import Candidate
@@ -24,6 +26,28 @@ _Lines = dict[str, frozenset[Line]]
 _PARTS = 8
 _SPARING_NONE = Reach()
 
+Kind = Literal["covering", "failing", "none"]
+"""Which tests run: those that can reach the change, or only those that failed at the start."""
+
+WORTH_IT_FROM: Mapping[Kind, float] = {"covering": 16, "failing": 2, "none": math.inf}
+"""So many proposals take no shortcut. Its survey costs about as much, and a short run would gain nothing."""
+
+
+@dataclass(frozen=True)
+class Shortcut:
+    """The way for one candidate."""
+
+    reach: Reach
+    failing_only: bool
+
+    async def take(self, bench: Bench, candidate: Candidate, timeouts: Timeouts) -> Report | None:
+        """The report on `candidate`, if the way is open to it. It may leave anything checked out."""
+        if not await bench.pause(self.reach, timeouts):
+            return None
+        bench.checkout(candidate.changes)
+        report = await bench.resume(timeouts, changed=list(candidate.changes), failing_only=self.failing_only)
+        return None if COMMAND in report.failed else report
+
 
 def suits(candidate: Candidate) -> bool:
     """Whether it only edits Python files. Which edits can be swapped in is for their interpreter to say."""
@@ -31,24 +55,16 @@ def suits(candidate: Candidate) -> bool:
     return all(path.endswith(".py") and path in candidate.base and text is not None for path, text in changes)
 
 
-async def take(bench: Bench, candidate: Candidate, reach: Reach, timeouts: Timeouts) -> Report | None:
-    """The report on `candidate`, if the shortcut is open to it. It may leave anything checked out."""
-    if not await bench.pause(reach, timeouts):
-        return None
-    bench.checkout(candidate.changes)
-    report = await bench.resume(timeouts, changed=list(candidate.changes))
-    return None if COMMAND in report.failed else report
-
-
-async def survey(executor: Executor, criteria: Criteria) -> Reach | None:
+async def survey(executor: Executor, criteria: Criteria, kind: Kind) -> Reach | None:
     """What each unpatched test reaches; or `None`, if they do not do by the shortcut what they should.
 
     They run together, and then each alone: so no cache hides a call, and a test that needs another shows.
+    For the `failing` kind it is enough to learn what the failing tests need.
     """
     usual = criteria.timeouts
     if criteria.cold or not usual.stop_at_hang:
         return None
-    together, seconds = await executor.run(partial(_witness, usual.traced, []))
+    together, seconds = await executor.run(partial(_witness, kind, usual.traced, []))
     tests = list(together.coverage)
     if not (tests and criteria.kept <= together.passed and criteria.targets <= together.failed.keys()):
         return None
@@ -59,7 +75,9 @@ async def survey(executor: Executor, criteria: Criteria) -> Reach | None:
         """What the tests reach, of those that do in their group as they did together."""
         # Dear fixtures are set up again for each group, and may make this not worth the wait.
         limits = replace(usual.traced, run=usual.test + (5 * seconds + len(tests) / 10) / _PARTS)
-        jobs = (partial(_witness, limits, groups[part::_PARTS]) for part in range(min(_PARTS, len(groups))))
+        jobs = (
+            partial(_witness, kind, limits, groups[part::_PARTS]) for part in range(min(_PARTS, len(groups)))
+        )
         return {
             test: lines
             for report, _ in await all_of(map(executor.run, jobs))
@@ -67,9 +85,10 @@ async def survey(executor: Executor, criteria: Criteria) -> Reach | None:
             if _outcome(report, test) == _outcome(together, test) or criteria.sets_aside(test)
         }
 
-    own = await apart([[test] for test in tests])
+    asked = [test for test in tests if kind == "covering" or test in criteria.targets]
+    own = await apart([[test] for test in asked])
     # A test that needs others mostly needs those of its file, or the fixtures that the first of all sets up.
-    files = dict.fromkeys(_file(test) for test in tests if test not in own)
+    files = dict.fromkeys(_file(test) for test in asked if test not in own)
     groups = [[test for test in tests if test == tests[0] or _file(test) == file] for file in files]
     grouped = await apart(groups)
     if not all(test in grouped for group in groups for test in group):
@@ -79,16 +98,20 @@ async def survey(executor: Executor, criteria: Criteria) -> Reach | None:
         lines = frozenset().union(*(grouped[test] for test in group))
         own |= dict.fromkeys(group[1:], lines)
         sure -= {group[0]} if sure.issuperset(group[1:]) else set(group)
-    return _reach(dict(together.coverage), grouped | own, sure)
+    return _reach(dict(together.coverage), grouped | own, sure) if kind == "covering" else Reach({}, sure)
 
 
-async def _witness(limits: Timeouts, groups: Sequence[Sequence[str]], bench: Bench) -> tuple[Report, float]:
-    """A traced run of each of `groups` on its own, or without any, of all tests; and its seconds."""
+async def _witness(
+    kind: Kind, limits: Timeouts, groups: Sequence[Sequence[str]], bench: Bench
+) -> tuple[Report, float]:
+    """A run of each of `groups` on its own, or without any, of all tests; and its seconds."""
     with suppress(SandboxError):
         if await bench.pause(_SPARING_NONE, limits):
             bench.checkout({})
             began = time.monotonic()
-            return await bench.resume(limits, groups=groups), time.monotonic() - began
+            return await bench.resume(
+                limits, groups=groups, traced=kind == "covering"
+            ), time.monotonic() - began
     return Report(), 0.0
 
 

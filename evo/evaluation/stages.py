@@ -14,13 +14,13 @@ from evo.core.errors import InputError
 from evo.core.evaluation import Evaluation
 from evo.core.report import Failure, Finding, Line, Report
 from evo.core.task import Task
-from evo.evaluation import shortcut
-from evo.evaluation.bench import Bench, Reach
+from evo.evaluation.bench import Bench, Timeouts
 from evo.evaluation.criteria import Criteria
 from evo.evaluation.inline import changed_inline_test
 from evo.evaluation.lint import NOWHERE, added, lint
 from evo.evaluation.runners import NOT_RUN
 from evo.evaluation.runners.scrub import Scrubber
+from evo.evaluation.shortcut import Kind, Shortcut
 
 
 @dataclass(frozen=True)
@@ -31,8 +31,8 @@ class Trial:
     bench: Bench
     task: Task
     criteria: Criteria
-    reach: Reach | None = None
-    """Present when the tests may take the shortcut."""
+    shortcut: Shortcut | None = None
+    """Present when the tests may take one."""
 
 
 class Stage(Protocol):
@@ -103,29 +103,31 @@ class Lint:
 
 @dataclass(frozen=True)
 class Tests:
-    """Runs the tests, and gives credit for each. With `shortcut` off, every candidate gets a full run."""
+    """Runs the tests, and gives credit for each. docs/runners.md describes each kind of `shortcut`."""
 
     __test__ = False
 
-    shortcut: bool = True
+    shortcut: Kind = "covering"
 
     async def check(self, trial: Trial, so_far: Evaluation) -> Evaluation:
         criteria, usual = trial.criteria, trial.criteria.timeouts
         if path := changed_inline_test(trial.candidate, criteria.kept | criteria.targets):
             message = f"The tests inside {path} may not be changed. Put them back as they were."
             return _reject(so_far, "(tests)", Failure(message, (Line(path, 1),)))
-        report = (
-            await shortcut.take(trial.bench, trial.candidate, trial.reach, usual) if trial.reach else None
-        )
-        provisional = report is not None
-        if report is None:
-            trial.bench.checkout(trial.candidate.changes)
-            report = await trial.bench.test(usual, cold=criteria.cold)
+        shortcut = trial.shortcut
+        if shortcut and (report := await shortcut.take(trial.bench, trial.candidate, usual)):
+            so_far = replace(so_far, provisional=True, at_best=shortcut.failing_only)
+        else:
+            report = await _in_full(trial, usual)
         if usual.patient and _may_be_slow(report, criteria):
-            trial.bench.checkout(trial.candidate.changes)
-            longer = replace(usual, run=3 * usual.run, test=5 * usual.test)
-            report, provisional = await trial.bench.test(longer, cold=criteria.cold), False
-        return criteria.judge(report, replace(so_far, provisional=provisional))
+            so_far = replace(so_far, provisional=False, at_best=False)
+            report = await _in_full(trial, replace(usual, run=3 * usual.run, test=5 * usual.test))
+        return criteria.judge(report, so_far)
+
+
+async def _in_full(trial: Trial, timeouts: Timeouts) -> Report:
+    trial.bench.checkout(trial.candidate.changes)
+    return await trial.bench.test(timeouts, cold=trial.criteria.cold)
 
 
 def _may_be_slow(report: Report, criteria: Criteria) -> bool:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 from evo.core.brief import Brief
 from evo.core.candidate import Candidate, Changes
-from evo.core.evaluation import Evaluation, Scored
+from evo.core.evaluation import Descent, Evaluation, Scored
 from evo.core.model import Message
 from evo.core.report import Suspect
 
@@ -54,8 +54,10 @@ class Judge(Protocol):
     def fingerprint(self, candidate: Candidate) -> str:
         """Equal for candidates that must get the same evaluation."""
 
-    async def evaluate(self, candidate: Candidate, *, fresh: bool = False, quick: bool = False) -> Evaluation:
-        """Take `candidate` through the cascade: `fresh` on a new copy, `quick` by any shortcut."""
+    async def evaluate(
+        self, candidate: Candidate, *, fresh: bool = False, descent: Descent | None = None
+    ) -> Evaluation:
+        """Take `candidate` through the cascade: `fresh` on a new copy; with a `descent`, by a shortcut."""
 
     async def localise(self, scored: Scored, focus: str | None) -> tuple[Suspect, ...]:
         """The editable lines most likely to make the test `focus` fail, the likeliest first."""

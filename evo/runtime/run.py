@@ -13,7 +13,7 @@ from evo import edits
 from evo.core.awaiting import all_of
 from evo.core.candidate import Candidate, digest
 from evo.core.errors import EvoError
-from evo.core.evaluation import Evaluation, Scored
+from evo.core.evaluation import Descent, Evaluation, Scored
 from evo.core.report import Suspect
 from evo.journal.records import Localisation, StopReason
 from evo.prompts import Prompts
@@ -121,26 +121,27 @@ class Run:
         candidate: Candidate,
         authors: frozenset[str] = frozenset(),
         *,
-        quick: bool = False,
+        descent: Descent | None = None,
         proviso: Proviso | None = None,
     ) -> Scored:
         """Take `candidate` through the cascade. It does not count against `budget.candidates`.
 
-        A `quick` evaluation may be provisional.
+        With a `descent`, the evaluation may be provisional.
         """
-        place, judging = (
-            "screen" if quick else "evaluate",
-            partial(self.judge.evaluate, candidate, quick=quick),
+        judging = partial(self.judge.evaluate, candidate, descent=descent)
+        found = await self.steps.do(
+            Evaluation, "evaluate", candidate.id, judging, timed=True, proviso=proviso
         )
-        evaluation = await self.steps.do(
-            Evaluation, place, candidate.id, judging, timed=True, proviso=proviso
-        )
-        return Scored(candidate, evaluation, edits.size(candidate), authors)
+        scored = Scored(candidate, found, edits.size(candidate), authors)
+        return scored if descent else await self.in_full(scored)
 
     async def in_full(self, scored: Scored) -> Scored:
         """`scored`, with the verdict of a full run if its own is provisional."""
-        return (
-            await self.evaluate(scored.candidate, scored.authors) if scored.evaluation.provisional else scored
+        if not scored.evaluation.provisional:
+            return scored
+        judging = partial(self.judge.evaluate, scored.candidate)
+        return replace(
+            scored, evaluation=await self.steps.do(Evaluation, "full", scored.id, judging, timed=True)
         )
 
     async def confirm(self, scored: Scored, *, final: bool = False) -> Scored:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from evo import edits
 from evo.core.candidate import Candidate
 from evo.core.errors import RefusedEditError
-from evo.core.evaluation import Scored
+from evo.core.evaluation import Descent, Scored
 from evo.core.model import Reply, Usage
 from evo.journal.records import Fingerprint, Generation, Proposed, StopReason
 from evo.runtime.budget import BudgetReachedError
@@ -28,8 +28,6 @@ Propose = Callable[[Step], Awaitable[Draft] | Draft]
 Metrics = Callable[[], Mapping[str, float]]
 
 MAX_FINALISTS = 32
-ALWAYS_IN_FULL = 16
-"""So many proposals take no shortcut. Finding one costs about as much, and a short run would gain nothing."""
 EXHAUSTED_AFTER = 64
 """So many exhausted briefs, with no new candidate between them, end the run."""
 
@@ -140,8 +138,9 @@ class Window:
             )
         proposal = Proposal(step.index, draft, "repeat", edits.diff(parent, candidate), usage)
         authors = frozenset([draft.arm.name] if draft.arm else []).union(*(p.authors for p in draft.parents))
+        descent = Descent(draft.parents[0].evaluation, step.index)
         try:
-            scored = await self._evaluate_once(candidate, authors, step.index, claiming)
+            scored = await self._evaluate_once(candidate, authors, descent, claiming)
         except RepeatError:
             return proposal
         if _shows_promise(scored, draft.parents[0], best):
@@ -151,7 +150,7 @@ class Window:
         return replace(proposal, outcome="judged", reason=scored.evaluation.rejected, scored=scored)
 
     async def _evaluate_once(
-        self, candidate: Candidate, authors: frozenset[str], index: int, claiming: Turn
+        self, candidate: Candidate, authors: frozenset[str], descent: Descent, claiming: Turn
     ) -> Scored:
         """It does not wait for slower, earlier replies; if one of them makes it a repeat, it never counts."""
 
@@ -159,10 +158,10 @@ class Window:
             return Fingerprint(self._run.judge.fingerprint(candidate))
 
         fingerprint = await self._run.steps.do(Fingerprint, "fingerprint", candidate.id, take, timed=False)
-        self._repeats.claim(fingerprint.value, index)
+        self._repeats.claim(fingerprint.value, descent.index)
         claiming.end()
-        is_first = partial(self._repeats.uphold, fingerprint.value, index, claiming)
-        scored = await self._run.evaluate(candidate, authors, quick=index >= ALWAYS_IN_FULL, proviso=is_first)
+        is_first = partial(self._repeats.uphold, fingerprint.value, descent.index, claiming)
+        scored = await self._run.evaluate(candidate, authors, descent=descent, proviso=is_first)
         await is_first()  # An evaluation that is read back has not asked.
         return scored
 
@@ -180,7 +179,8 @@ class Window:
         self._usage += proposal.usage
         draft, scored = proposal.draft, proposal.scored
         self._fruitless = 0 if scored else self._fruitless + isinstance(draft.changes, ExhaustedError)
-        if scored and not scored.evaluation.rejected:
+        tested = scored and not scored.evaluation.at_best
+        if scored and tested and not scored.evaluation.rejected:
             ranked = sorted([*self.finalists, scored], key=lambda each: each.rank, reverse=True)
             self.best = ranked[0]
             self.finalists = [each for each in ranked if not self.best.beats(each)][:MAX_FINALISTS]
@@ -197,7 +197,7 @@ class Window:
             reason=proposal.reason,
             candidate=scored.id if scored else None,
             diff="" if proposal.outcome == "refused" else proposal.edit,
-            fitness=scored.evaluation.fitness if scored else None,
+            fitness=scored.evaluation.fitness if scored and tested else None,
             score=scored.evaluation.score if scored else None,
             gained=proposal.gained,
             tokens=proposal.usage.tokens,

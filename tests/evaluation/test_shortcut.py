@@ -5,7 +5,8 @@ from dataclasses import replace
 import pytest
 
 import evo
-from evo.core.evaluation import Evaluation
+from evo.core.evaluation import Descent, Evaluation
+from evo.evaluation import stages
 from evo.journal import read
 from tests.evaluation.judging import judging
 from tests.standin import StandIn
@@ -124,6 +125,7 @@ def test_lazy_again():
     assert lazy.VALUE == 70
 """  # noqa: E501
 REPO = {"library.py": LIBRARY, "lazy.py": "VALUE = 70\n", "tests/test_library.py": TESTS}
+LATE = Descent(Evaluation(), index=100)
 SMALL = "def answer(): return 0\ndef other(): return 1\n"
 ANSWER = "import library\ndef test_answer(): assert library.answer() == 42\n"
 
@@ -138,7 +140,7 @@ def both(judge, old, new, path="library.py"):
     """The quick evaluation of an edit, once it is seen to equal the full one."""
     assert judge.start[path].count(old) == 1
     candidate = judge.start.changed({path: judge.start[path].replace(old, new)})
-    quick = judge.runner.run(judge.cascade.evaluate(candidate, quick=True))
+    quick = judge.runner.run(judge.cascade.evaluate(candidate, descent=LATE))
     assert replace(quick, provisional=False) == judge.runner.run(judge.cascade.evaluate(candidate))
     return quick
 
@@ -223,7 +225,7 @@ def test_tests_that_cannot_reach_the_edit_do_not_run_and_nothing_is_imported_aga
         log = judge.runner.run(judge.cascade.executor.run(_scratch)) / "cargo.log"
         log.unlink()
         candidate = judge.start.changed({"library.py": SMALL.replace("return 0", "return 42")})
-        assert judge.runner.run(judge.cascade.evaluate(candidate, quick=True)).passed
+        assert judge.runner.run(judge.cascade.evaluate(candidate, descent=LATE)).passed
         assert log.read_text() == "answer "
 
 
@@ -263,6 +265,36 @@ def test_a_suite_whose_imports_leave_what_forks_cannot_keep_apart_takes_no_short
         assert not both(judge, "return 0", "return 1").provisional
 
 
+def test_the_failing_kind_runs_no_other_test_unless_the_parent_has_broken_one(tmp_path):
+    repo = {"library.py": SMALL, "test_a.py": f"{ANSWER}def test_other(): assert library.other() == 1\n"}
+    repo["test_0.py"] = "def test_first(): pass\n"
+    with judging(tmp_path, repo) as judge:
+        judge.cascade.stages["tests"] = stages.Tests(shortcut="failing")
+        harmful = judge.start.changed({"library.py": SMALL.replace("return 1", "return 2")})
+
+        def after(parent):
+            return judge.runner.run(judge.cascade.evaluate(harmful, descent=Descent(parent, index=100)))
+
+        hopeful, exact = after(judge()), after(judge(harmful.changes))
+        assert (hopeful.at_best, broken(hopeful)) == (True, set())
+        assert (exact.at_best, broken(exact)) == (False, {"other"})
+
+
+def test_the_failing_kind_changes_nothing_in_an_offline_search_but_the_fitness_that_it_knows(tmp_path):
+    def search(kind):
+        keys = f"cascade.tests.shortcut={kind}", "tracking=none", "budget.candidates=16"
+        result = evo.run(*keys, out=tmp_path / kind)
+        return result.patch, evo.load(result.folder)
+
+    (patch, study), (same_patch, exact) = search("failing"), search("none")
+    assert patch == same_patch
+    assert list(study.candidates["diff"]) == list(exact.candidates["diff"])
+    assert list(study.elites["candidate"]) == list(exact.elites["candidate"])
+    known = study.candidates["fitness"].notna()
+    assert known.sum() < exact.candidates["fitness"].notna().sum()
+    assert study.candidates["fitness"][known].equals(exact.candidates["fitness"][known])
+
+
 def test_a_run_builds_on_no_provisional_evaluation(tmp_path):
     """The edit spoils a table that only a spared test reads, which no shortcut can see."""
     repo = {
@@ -276,6 +308,6 @@ def test_a_run_builds_on_no_provisional_evaluation(tmp_path):
     *_, screened, full = (
         (each.place, each.parse(Evaluation)) for each in read(result.folder) if each.holds(Evaluation)
     )
-    assert (screened[0], screened[1].passed) == ("screen", True)
-    assert (full[0], full[1].failing) == ("evaluate", {"test_it.py::test_table"})
+    assert (screened[0], screened[1].passed) == ("evaluate", True)
+    assert (full[0], full[1].failing) == ("full", {"test_it.py::test_table"})
     assert not result.solved

@@ -78,7 +78,7 @@ class Judge:
     timing: Random = field(default_factory=lambda: Random(0))
     localised: int = 0
 
-    async def evaluate(self, candidate, *, fresh=False, quick=False):
+    async def evaluate(self, candidate, *, fresh=False, descent=None):
         await dawdle(self.timing)
         failing = [name for name in SWITCHES if f"{name} = 1\n" not in candidate["m.py"]]
         passed = len(SWITCHES) - len(failing)

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import sys
 from collections import defaultdict
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import lru_cache
-from typing import Sequence
+from typing import Iterator, Sequence
 
 import pytest
 
@@ -45,11 +45,12 @@ class Shortcut:
         self._channel.open(os.environ.pop("EVO_CHANNEL"))
         order = self._channel.order
         if "changed" in order:
-            self._run(tests, self._swap(order["changed"]))
+            unreached = self._swap(order["changed"])
+            self._run(tests, self._sparable if order["failing_only"] else unreached)
         elif order["groups"]:
             self._run_apart(order["groups"], dict(tests))
         else:
-            self._run(tests, set(), witnessed=True)
+            self._run(tests, set())
         self._channel.send("end")
         os._exit(0)
 
@@ -69,9 +70,7 @@ class Shortcut:
             spared.difference_update(*parts, reaching[0])
         return spared
 
-    def _run(
-        self, tests: Sequence[tuple[str, pytest.Item]], spared: set[str], *, witnessed: bool = False
-    ) -> None:
+    def _run(self, tests: Sequence[tuple[str, pytest.Item]], spared: set[str]) -> None:
         """Report in the usual order, so that a crash or a hang leaves the same tests without a result."""
         upcoming = iter([item for test, item in tests if test not in spared][1:])
         passed_over: list[str] = []
@@ -82,15 +81,23 @@ class Shortcut:
             if passed_over:
                 self._channel.send("spared", ids=passed_over)
                 passed_over = []
-            if witnessed:
-                self._witness.start()
-            item.config.hook.pytest_runtest_protocol(item=item, nextitem=next(upcoming, None))
-            if witnessed:
-                unseen = {} if self._witness.stop() else {"": [0]}
-                self._channel.send("lines", id=test, lines={**self._witness.places(), **unseen})
+            with self._surveying(test):
+                item.config.hook.pytest_runtest_protocol(item=item, nextitem=next(upcoming, None))
             if item.session.shouldstop or item.session.shouldfail:
                 return
         self._channel.send("spared", ids=passed_over)
+
+    @contextmanager
+    def _surveying(self, test: str) -> Iterator[None]:
+        """In a survey, tell that `test` has run, and if it is traced, what it has reached."""
+        order, lines = self._channel.order, {}
+        if order.get("traced"):
+            self._witness.start()
+        yield
+        if order.get("traced"):
+            lines = {**({} if self._witness.stop() else {"": [0]}), **self._witness.places()}
+        if "groups" in order:
+            self._channel.send("lines", id=test, lines=lines)
 
     def _run_apart(self, groups: Sequence[Sequence[str]], items: dict[str, pytest.Item]) -> None:
         """No cache is warm, and as the last group goes first, none finds a file that an earlier one wrote."""
@@ -98,7 +105,7 @@ class Shortcut:
             if os.fork() == 0:
                 try:
                     self._channel.adopt()
-                    self._run([(test, items[test]) for test in group], set(), witnessed=True)
+                    self._run([(test, items[test]) for test in group], set())
                 finally:
                     os._exit(0)
             os.wait()
