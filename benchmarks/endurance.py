@@ -26,6 +26,7 @@ from rich.console import Console
 from rich.table import Table
 
 from benchmarks.peers import work
+from benchmarks.peers.processes import memory
 from benchmarks.released import with_faults
 from evo import journal
 from evo.journal.records import Proposed
@@ -121,11 +122,8 @@ def long_run(folder: Path, task: work.Work, options: argparse.Namespace) -> Iter
 
 
 def _sample(process: psutil.Process, calls: int) -> Sample:
-    workers = 0
-    for worker in process.children(recursive=True):
-        with suppress(psutil.Error):  # Most live for milliseconds.
-            workers += worker.memory_full_info().pss
-    return Sample(calls, process.memory_full_info().pss / 1e6, workers / 1e6)
+    workers = sum(map(memory, process.children(recursive=True)))
+    return Sample(calls, memory(process) / 1e6, workers / 1e6)
 
 
 def _rates(out: Path) -> Iterator[Row]:

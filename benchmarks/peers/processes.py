@@ -38,14 +38,15 @@ def running(command: Sequence[str], folder: Path) -> Iterator[subprocess.Popen[b
 
 def megabytes() -> float:
     """The PSS of all that is `running`."""
-    return sum(map(_bytes, _descendants())) / 1e6
+    return sum(map(memory, _descendants())) / 1e6
 
 
 def _descendants() -> list[psutil.Process]:
     return psutil.Process().children(recursive=True)
 
 
-def _bytes(process: psutil.Process) -> int:
+def memory(process: psutil.Process) -> int:
+    """Its PSS in bytes; 0 if it has ended."""
     with suppress(psutil.NoSuchProcess):
         try:
             return process.memory_full_info().pss

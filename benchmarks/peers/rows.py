@@ -46,7 +46,7 @@ def package(tool: Tool, scale: float) -> tuple[float, ...]:
     trial = Trial(tool, semver, work.stamping(semver, "match"), _windows(16 * scale))
     rate = _rate(trial, passing=327 / 328)
     holding = [semver.faults[0].wrong in tool.shown(prompt, semver) for prompt in trial.prompts]
-    return rate, median(map(len, trial.prompts)), fmean(holding)
+    return rate, trial.ended - trial.started, median(map(len, trial.prompts)), fmean(holding)
 
 
 def spread(tool: Tool, scale: float) -> tuple[float, ...]:
@@ -93,6 +93,7 @@ ROWS = {
         package,
         (
             Figure("candidates/s, semver, edits in the faulty function", ".1f"),
+            Figure("seconds for the whole command there, start to exit", ".1f", more_is_better=False),
             Figure("median prompt there (characters)", ",.0f", more_is_better=False),
             Figure("prompts that hold the faulty line", ".0%"),
         ),
@@ -164,6 +165,8 @@ def _calls_to_mend(tool: Tool, seed: int, window: int | None) -> float:
             if peer and any(verdict.score == 1 for verdict in trial.verdicts()):
                 break
         solved = [verdict.time for verdict in trial.verdicts() if verdict.score == 1]
+        if not solved and min(len(trial.prompts), len(trial.verdicts())) < CAP / 2:
+            raise trial.failure("gave up early, or could not use the replies")
     return sum(arrival < solved[0] for arrival in trial.arrivals) if solved else math.inf
 
 

@@ -4,10 +4,10 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from subprocess import Popen
+from subprocess import Popen, TimeoutExpired
 
 from benchmarks.peers import processes
 from benchmarks.peers.environments import PYTEST, python_with
@@ -49,6 +49,7 @@ class Trial:
     arrivals: list[float] = field(default_factory=list)
     """When each call came in, on the system's monotonic clock."""
     started: float = 0
+    ended: float = 0
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     @contextmanager
@@ -68,7 +69,9 @@ class Trial:
             if time.monotonic() > max(self.arrivals, default=self.started) + PATIENCE:
                 raise self.failure(f"made no call for {PATIENCE} s")
             yield
-            time.sleep(every)
+            with suppress(TimeoutExpired):
+                self._process.wait(every)
+        self.ended = time.monotonic()
         if self._process.returncode:
             raise self.failure(f"ended with status {self._process.returncode}")
 

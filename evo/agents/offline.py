@@ -63,14 +63,14 @@ class OfflineAgent:
         files, failures = brief.parent.candidate, brief.failures
         symptoms = [hash((test, failure.message)) for test, failure in failures.items()]
         against = [hash(files), *symptoms] if anew else [*symptoms, hash(files)]
-        # Failures that point at one line most likely have one cause, so their mutations are worked out once.
-        key = files.id, anew, tuple(suspect.line for suspect in brief.suspects[:1])
-        if key not in self._queues:
-            self._queues[key] = mutations(files, brief.suspects, list(failures.values()), wide=self.wide)
-        for mutation in self._queues[key]:
-            text = files[mutation.path]
-            tried = memory.tried[mutation.identity(text)]
-            if against[0] not in tried:
-                tried.update(against)
-                return {mutation.path: mutation.applied(text)}
+        # Failures that point at one line mostly have one cause, so they share a queue until it runs dry.
+        for cause in (tuple(suspect.line for suspect in brief.suspects[:1]), brief.focus):
+            if (key := (files.id, anew, cause)) not in self._queues:
+                self._queues[key] = mutations(files, brief.suspects, list(failures.values()), wide=self.wide)
+            for mutation in self._queues[key]:
+                text = files[mutation.path]
+                tried = memory.tried[mutation.identity(text)]
+                if against[0] not in tried:
+                    tried.update(against)
+                    return {mutation.path: mutation.applied(text)}
         return {}

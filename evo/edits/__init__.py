@@ -4,7 +4,7 @@ The reply formats are described in docs/edits.md.
 """
 
 from evo.edits.algebra import Hunk, diff, from_hunks, hunks, merge, size
-from evo.edits.apply import apply_reply, format_edit
+from evo.edits.apply import apply_reply
 from evo.edits.blocks import MAX_REPLY
 from evo.edits.equivalence import fingerprint
 from evo.edits.lines import split_lines
@@ -21,7 +21,6 @@ __all__ = [
     "apply_reply",
     "diff",
     "fingerprint",
-    "format_edit",
     "from_hunks",
     "functions",
     "hunks",

@@ -1,15 +1,15 @@
-"""Applying a reply's SEARCH/REPLACE blocks, all or nothing, and writing such blocks."""
+"""Applying a reply's SEARCH/REPLACE blocks, all or nothing."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import islice, pairwise
 
-from evo.core.candidate import Candidate, Changes, Files, printable
+from evo.core.candidate import Candidate, Changes, Files
 from evo.core.errors import RefusedEditError
 from evo.edits import paths
-from evo.edits.blocks import Block, read_blocks, write_block
+from evo.edits.blocks import Block, read_blocks
 from evo.edits.hints import nearest, quote
-from evo.edits.lines import BOM, legible, shown_lines
+from evo.edits.lines import BOM, legible
 from evo.edits.matching import Match, locate, may_occur, splices_for
 from evo.edits.page import Page
 from evo.edits.splices import Splice, differences
@@ -35,25 +35,6 @@ def apply_reply(reply: str, files: Files, *, shown: Sequence[str] = ()) -> Chang
     if changes := Candidate(files).changed(session.changes).changes:
         return changes
     raise RefusedEditError("The reply changes nothing. REPLACE must differ from SEARCH.")
-
-
-def format_edit(path: str, text: str, start: int, end: int, lines: Sequence[str]) -> str:
-    """The block that puts `lines` in place of lines `start` to `end` of `text`, counted from 1.
-
-    With ``end == start - 1`` it inserts before `start`. Removing every line deletes the file.
-    """
-    page = _page(text)
-    if not 0 <= start - 1 <= end <= len(page.lines):
-        raise ValueError(f"{path} has {len(page.lines)} lines, so it has no lines {start} to {end}.")
-    new = shown_lines("".join(f"{line}\n" for line in lines))
-    margin = 0
-    while True:
-        above, below = page.lines[max(0, start - 1 - margin) : start - 1], page.lines[end : end + margin]
-        search, replace = [*above, *page.lines[start - 1 : end], *below], [*above, *new, *below]
-        is_clear = replace and "".join(search).strip() and len(page.find(search)) == 1
-        if is_clear or len(search) == len(page.lines):
-            return write_block(printable(path), search, replace)
-        margin = margin * 2 or 1
 
 
 class _Draft:

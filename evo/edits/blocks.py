@@ -103,21 +103,6 @@ def read_blocks(reply: str) -> list[Block]:
     return blocks
 
 
-def write_block(path: str, search: Sequence[str], replace: Sequence[str]) -> str:
-    """A block that `read_blocks` reads back as it was meant, whatever the lines look like."""
-    markers = (_OPENER, _DIVIDER, _CLOSER)
-    lookalikes = [
-        len(line)
-        for line in (*search, *replace)
-        if line.strip() in (_OLD, _NEW) or any(marker.fullmatch(line) for marker in markers)
-    ]
-    width = max(WIDE, *lookalikes) + 1 if lookalikes else 7
-    label = path if re.fullmatch(r"[\w./-]+", path) else f"`{path}`"
-    return "\n".join(
-        [label, f"{'<' * width} SEARCH", *search, "=" * width, *replace, f"{'>' * width} REPLACE\n"]
-    )
-
-
 def _read_block(lead: Sequence[str], opener: re.Match[str], rest: Iterator[str]) -> Block:
     width = len(opener[1])
     body = []

@@ -3,6 +3,8 @@
 Candidates share most of their text, so a module is cut into definitions and methods, and each is read once.
 """
 
+import __future__
+
 import ast
 import hashlib
 import re
@@ -115,7 +117,7 @@ def _declares_global(tree: ast.AST) -> bool:
 
 def _compiles(source: str) -> bool:
     try:
-        compile_python(source)
+        compile_python(source, __future__.annotations.compiler_flag)  # An earlier part may have asked for it.
     except UNPARSABLE:
         return False
     return True

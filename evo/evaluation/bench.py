@@ -1,8 +1,9 @@
 """Benches: a workspace in a sandbox, on which one candidate at a time is tried."""
 
 import asyncio
+import re
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,6 +18,7 @@ from evo.sandbox import Box, Kind, Profile, SandboxError, discard
 
 WARM_UP_SECONDS = 10
 TRACING_SLOWDOWN = 10
+_CACHES = re.compile(r"(^|/)(__pycache__|\.pytest_cache|\.hypothesis)(/|$)")
 
 
 @dataclass(frozen=True)
@@ -94,11 +96,19 @@ class Bench:
             self._workspace.checkout(changes)
 
     async def test(
-        self, timeouts: Timeouts, *, cold: bool = False, trace: bool = False, also: Sequence[str] = ()
+        self,
+        timeouts: Timeouts,
+        *,
+        cold: bool = False,
+        trace: bool = False,
+        also: Sequence[str] = (),
+        spare: Set[str] = frozenset(),
     ) -> Report:
-        """Run the task's tests on what is checked out."""
+        """Run the task's tests on what is checked out. Under pytest, those in `spare` pass unrun."""
         await self._compile()
-        return await self._run(self.box, timeouts, cold=cold or self._fresh, trace=trace, also=also)
+        return await self._run(
+            self.box, timeouts, cold=cold or self._fresh, trace=trace, also=also, spare=spare
+        )
 
     async def pause(self, reach: Reach, timeouts: Timeouts) -> bool:
         """Whether a pytest that has collected the unpatched tests waits in a second box. Starts it once."""
@@ -108,6 +118,8 @@ class Bench:
             with _as_machinery():
                 order = {"reach": reach.functions, "sparable": reach.sparable}
                 await pause_tests(self._pausing, self.toolchain, timeout=timeouts.run, **order)
+                if not all(_CACHES.search(path) for path in self._workspace.checkout({})):
+                    await self._pausing.close()  # Each fork would miss the files that the imports made.
         return self._pausing.paused
 
     async def resume(self, timeouts: Timeouts, **order: object) -> Report:

@@ -56,7 +56,7 @@ class Cascade:
         self, candidate: Candidate, *, fresh: bool = False, descent: Descent | None = None
     ) -> Evaluation:
         """A `fresh` evaluation runs in a new process on a new copy, and a pass in it is checked for luck."""
-        way = await self._shortcut(descent) if descent and shortcut.suits(candidate) else None
+        way = await self._shortcut(descent) if descent else None
         job = partial(self._cascade, self.stages, candidate, way)
         evaluation = await self._run(job, candidate, _BREAKS_THE_BENCH, fresh=fresh)
         if not (evaluation.passed and self.criteria.repeats):

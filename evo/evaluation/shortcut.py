@@ -1,7 +1,6 @@
 """The shortcut through a pytest suite: no imports, no collection, and only tests that a change can reach."""
 
 import math
-import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -42,14 +41,18 @@ class Shortcut:
 
     async def take(self, bench: Bench, candidate: Candidate, timeouts: Timeouts) -> Report | None:
         """The report on `candidate`, if the way is open to it. It may leave anything checked out."""
-        if not await bench.pause(self.reach, timeouts):
+        if _suits(candidate) and await bench.pause(self.reach, timeouts):
+            bench.checkout(candidate.changes)
+            order = {"changed": list(candidate.changes), "failing_only": self.failing_only}
+            if COMMAND not in (report := await bench.resume(timeouts, **order)).failed:
+                return report
+        if not self.failing_only:
             return None
         bench.checkout(candidate.changes)
-        report = await bench.resume(timeouts, changed=list(candidate.changes), failing_only=self.failing_only)
-        return None if COMMAND in report.failed else report
+        return await bench.test(timeouts, spare=self.reach.sparable)
 
 
-def suits(candidate: Candidate) -> bool:
+def _suits(candidate: Candidate) -> bool:
     """Whether it only edits Python files. Which edits can be swapped in is for their interpreter to say."""
     changes = candidate.changes.items()
     return all(path.endswith(".py") and path in candidate.base and text is not None for path, text in changes)
@@ -64,7 +67,7 @@ async def survey(executor: Executor, criteria: Criteria, kind: Kind) -> Reach | 
     usual = criteria.timeouts
     if criteria.cold or not usual.stop_at_hang:
         return None
-    together, seconds = await executor.run(partial(_witness, kind, usual.traced, []))
+    together = await executor.run(partial(_witness, kind, usual.traced, []))
     tests = list(together.coverage)
     if not (tests and criteria.kept <= together.passed and criteria.targets <= together.failed.keys()):
         return None
@@ -74,13 +77,13 @@ async def survey(executor: Executor, criteria: Criteria, kind: Kind) -> Reach | 
     async def apart(groups: Sequence[Sequence[str]]) -> _Lines:
         """What the tests reach, of those that do in their group as they did together."""
         # Dear fixtures are set up again for each group, and may make this not worth the wait.
-        limits = replace(usual.traced, run=usual.test + (5 * seconds + len(tests) / 10) / _PARTS)
+        limits = replace(usual.traced, run=usual.run / 2 + len(tests) / 10 / _PARTS)
         jobs = (
             partial(_witness, kind, limits, groups[part::_PARTS]) for part in range(min(_PARTS, len(groups)))
         )
         return {
             test: lines
-            for report, _ in await all_of(map(executor.run, jobs))
+            for report in await all_of(map(executor.run, jobs))
             for test, lines in report.coverage.items()
             if _outcome(report, test) == _outcome(together, test) or criteria.sets_aside(test)
         }
@@ -93,26 +96,28 @@ async def survey(executor: Executor, criteria: Criteria, kind: Kind) -> Reach | 
     grouped = await apart(groups)
     if not all(test in grouped for group in groups for test in group):
         return _SPARING_NONE
-    sure = together.passed.intersection(tests) - criteria.flaky
+    sure = together.passed.intersection(tests) - criteria.flaky - _leading_up(tests, criteria.targets)
     for group in groups:
         lines = frozenset().union(*(grouped[test] for test in group))
         own |= dict.fromkeys(group[1:], lines)
-        sure -= {group[0]} if sure.issuperset(group[1:]) else set(group)
+        if not sure.issuperset(group[1:]):
+            sure = sure.difference(group)
     return _reach(dict(together.coverage), grouped | own, sure) if kind == "covering" else Reach({}, sure)
 
 
-async def _witness(
-    kind: Kind, limits: Timeouts, groups: Sequence[Sequence[str]], bench: Bench
-) -> tuple[Report, float]:
-    """A run of each of `groups` on its own, or without any, of all tests; and its seconds."""
+async def _witness(kind: Kind, limits: Timeouts, groups: Sequence[Sequence[str]], bench: Bench) -> Report:
+    """A run of each of `groups` on its own, or without any, of all tests."""
     with suppress(SandboxError):
         if await bench.pause(_SPARING_NONE, limits):
             bench.checkout({})
-            began = time.monotonic()
-            return await bench.resume(
-                limits, groups=groups, traced=kind == "covering"
-            ), time.monotonic() - began
-    return Report(), 0.0
+            return await bench.resume(limits, groups=groups, traced=kind == "covering")
+    return Report()
+
+
+def _leading_up(tests: Sequence[str], targets: frozenset[str]) -> set[str]:
+    """The tests that `targets` may turn out to need once they get further, which no survey can show."""
+    last = {_file(test): place for place, test in enumerate(tests) if test in targets}
+    return {tests[0], *(test for place, test in enumerate(tests) if place < last.get(_file(test), 0))}
 
 
 def _outcome(report: Report, test: str) -> object:

@@ -20,6 +20,8 @@ from evo.journal.records import Header
 
 log = logging.getLogger(__name__)
 
+SEARCH = 2
+"""Raise it with any change after which the same seed and replies give other prompts or proposals."""
 CONFIG = "config.yaml"
 _OURS = (CONFIG, ".gitignore", journal.FILE_NAME)
 _VERSIONS = ("evo-search", "litellm", "pytest", "ruff")
@@ -80,11 +82,16 @@ class RunFolder:
         # A run inside the task's own repository must not become part of its next snapshot, or of a commit.
         self.write(".gitignore", b"*\n")
         names = plan.task.name, plan.strategy, plan.ensemble.label, plan.settings.seed
-        header = Header(journal.FORMAT, uuid.uuid4().hex, *names, plan.identity, _versions())
+        header = Header(journal.FORMAT, uuid.uuid4().hex, *names, plan.identity, _versions(), SEARCH)
         self.journal.append("run", header.id, header)
         return header
 
     def _resume(self, header: Header, plan: Plan) -> Header:
+        if header.search != SEARCH:
+            raise InputError(
+                f"{self.path} was made by a version of evo that searches otherwise, and can only be read. "
+                f"Continue it with that version, or go on from its best patch with start={self.path}."
+            )
         if changed := _differences(header.identity, plan.identity):
             raise InputError(
                 f"{self.path} holds a run that differs in: {changed}. "

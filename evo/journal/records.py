@@ -25,6 +25,8 @@ class Header:
     identity: dict[str, Any]
     """Every key and hash that affects the result. A resume must match it."""
     versions: dict[str, str]
+    search: int = 1
+    """The revision of evo's search. Another one would not ask for the replies that this run has bought."""
 
 
 @dataclass(frozen=True)

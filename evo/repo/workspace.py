@@ -52,9 +52,9 @@ class Workspace:
         self._watch = Watch(str(root))
         root.mkdir(0o700, parents=True)
 
-    def checkout(self, changes: Changes) -> None:
-        """Make the folder hold the source with `changes`, undoing whatever the last commands wrote there."""
-        self._sweep()
+    def checkout(self, changes: Changes) -> list[str]:
+        """Make the folder hold the source with `changes`. Returns the paths at which commands are undone."""
+        undone = self._sweep()
         self._alert_cargo(changes)
         original, overlay = self._layout.contents, self._layout.overlay(changes)
         self._due.update(self._overlay, overlay)
@@ -70,16 +70,21 @@ class Workspace:
         self._due = set()
         for path in ["", *new]:  # Only now, so as not to hear of our own writes.
             self._watch.add(path, folder=self._is_folder(path))
+        return undone
 
-    def _sweep(self) -> None:
+    def _sweep(self) -> list[str]:
         """Delete all that is not as we left it, so that no later write follows a link."""
         changed, doubtful, complete = self._watch.news()
+        undone = []
         for path in sorted(changed - {""} | doubtful) if complete and "" not in changed else self._all():
             # A folder comes before what it holds, so this never looks through a link.
             if self._is_folder(parent(path)) and (path in changed or not self._is_intact(path)):
                 if not self._overlay:
                     self._keep_bytecode(path)
+                if path in self._written or os.path.lexists(self.root / path):
+                    undone.append(path)
                 self._remove(path)
+        return undone
 
     def _all(self) -> Iterator[str]:
         """Every path that is there or should be. A folder that the caller removes is not entered."""

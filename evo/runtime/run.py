@@ -128,21 +128,18 @@ class Run:
 
         With a `descent`, the evaluation may be provisional.
         """
-        judging = partial(self.judge.evaluate, candidate, descent=descent)
-        found = await self.steps.do(
-            Evaluation, "evaluate", candidate.id, judging, timed=True, proviso=proviso
-        )
-        scored = Scored(candidate, found, edits.size(candidate), authors)
-        return scored if descent else await self.in_full(scored)
+        # A proposal never reads a full run back, or its verdict would depend on what a smaller budget did.
+        place = "screen" if descent else "evaluate"
+        found = None if descent else self.steps.journal.find(Evaluation, "screen", digest(candidate.id))
+        if found is None or found.provisional:
+            judging = partial(self.judge.evaluate, candidate, descent=descent)
+            found = await self.steps.do(Evaluation, place, candidate.id, judging, timed=True, proviso=proviso)
+        return Scored(candidate, found, edits.size(candidate), authors)
 
     async def in_full(self, scored: Scored) -> Scored:
         """`scored`, with the verdict of a full run if its own is provisional."""
-        if not scored.evaluation.provisional:
-            return scored
-        judging = partial(self.judge.evaluate, scored.candidate)
-        return replace(
-            scored, evaluation=await self.steps.do(Evaluation, "full", scored.id, judging, timed=True)
-        )
+        provisional = scored.evaluation.provisional
+        return await self.evaluate(scored.candidate, scored.authors) if provisional else scored
 
     async def confirm(self, scored: Scored, *, final: bool = False) -> Scored:
         """Evaluate `scored` again, in a new process on a new copy. The worse result stands.

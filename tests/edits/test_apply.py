@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from evo.core.candidate import encode
 from evo.core.errors import RefusedEditError
-from evo.edits import apply_reply, format_edit, split_lines
-from tests.edits.replies import AWKWARD, CART, FILES, MENDED, RIGHT, WRONG, block, lines
+from evo.edits import apply_reply, split_lines
+from tests.edits.replies import AWKWARD, CART, FILES, MENDED, RIGHT, WRONG, block, format_edit, lines
 
 
 def edited(text, *blocks):
@@ -145,16 +145,6 @@ def test_a_formatted_edit_makes_exactly_its_change(old, new, ending, mark, data)
     before, after = (mark + "".join(line + ending for line in each) for each in (old, result))
     reply = format_edit("my dir/f.txt", before, start, end, new)
     assert apply_reply(reply, {"my dir/f.txt": before}) == {"my dir/f.txt": after}
-
-
-def test_a_formatted_edit_takes_only_the_context_that_it_needs():
-    assert format_edit("shop/cart.py", CART, 4, 4, [RIGHT.rstrip()]) == block()
-    assert format_edit("f", "a\nx\nb\nx\n", 4, 4, ["y"]) == block("b\nx\n", "b\ny\n", "f")
-
-
-def test_lines_that_the_file_lacks_cannot_be_formatted():
-    with pytest.raises(ValueError, match="5 lines"):
-        format_edit("shop/cart.py", CART, 5, 6, [])
 
 
 noise = st.lists(st.sampled_from([*AWKWARD, "\0", "\ud800", "\r"]) | st.text(max_size=4), max_size=3)

@@ -12,6 +12,7 @@ from benchmarks import released
 from evo import edits
 from evo.journal.records import Proposed
 from evo.repo import Snapshot, bundled_tasks, import_patch
+from tests.edits.replies import format_edit
 from tests.standin import StandIn
 from tests.tasks import block, endpoint, prompt, records
 
@@ -32,7 +33,7 @@ def one_file_at_a_time(name, scratch):
     fixes = {}
     for hunk in edits.hunks(fixed):
         lines = [line.rstrip("\n") for line in hunk.added]
-        edit = edits.format_edit(hunk.path, snapshot[hunk.path], hunk.start + 1, hunk.end, lines)
+        edit = format_edit(hunk.path, snapshot[hunk.path], hunk.start + 1, hunk.end, lines)
         fixes.setdefault(hunk.path, []).append(edit)
 
     def answer(request):

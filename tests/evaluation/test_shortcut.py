@@ -255,14 +255,41 @@ def test_a_test_that_needs_another_is_not_run_without_it(tmp_path, files):
     [
         "import threading; threading.Thread(target=threading.Event().wait, daemon=True).start(); state = 1",
         "state = open(__file__, 'rb', 0)",
+        "import os; os.mkdir('made')",
+        "import tempfile; state = tempfile.mkdtemp()",
+        "import time; time.monotonic = lambda: 0.0",
         "import mmap; state = mmap.mmap(-1, 1)",
         "import os; state = not os.system('true')",
-        "import os; open('made', 'w').close(); state = 1\ndef test_made(): assert os.path.exists('made')",
     ],
 )
 def test_a_suite_whose_imports_leave_what_forks_cannot_keep_apart_takes_no_shortcut(tmp_path, state):
     with judging(tmp_path, {"library.py": SMALL, "test_a.py": f"{ANSWER}{state}\n"}) as judge:
         assert not both(judge, "return 0", "return 1").provisional
+
+
+def test_a_failing_test_gets_what_the_tests_before_it_leave_although_it_fails_without_that_too(tmp_path):
+    tests = f"def test_push(): library.stack.append(42)\n{ANSWER}"
+    repo = {"library.py": f"stack = []\n{SMALL}", "test_a.py": "def test_first(): pass\n", "test_b.py": tests}
+    with judging(tmp_path, repo) as judge:
+        quick = both(judge, "return 0", "return sum(stack)")
+        assert quick.provisional
+        assert quick.passed
+
+
+@pytest.mark.parametrize(
+    "loading",
+    [
+        "import importlib.machinery as m\nlibrary = m.SourceFileLoader('m', 'library.py').load_module()",
+        "import alias as library",
+    ],
+)
+def test_a_module_is_known_by_its_real_file_however_it_is_loaded(tmp_path, loading):
+    (tmp_path / "repo").mkdir()
+    (tmp_path / "repo/alias.py").symlink_to("library.py")
+    with judging(
+        tmp_path, {"library.py": SMALL, "test_a.py": ANSWER.replace("import library", loading)}
+    ) as judge:
+        assert both(judge, "return 0", "return 42").passed
 
 
 def test_the_failing_kind_runs_no_other_test_unless_the_parent_has_broken_one(tmp_path):
@@ -278,6 +305,8 @@ def test_the_failing_kind_runs_no_other_test_unless_the_parent_has_broken_one(tm
         hopeful, exact = after(judge()), after(judge(harmful.changes))
         assert (hopeful.at_best, broken(hopeful)) == (True, set())
         assert (exact.at_best, broken(exact)) == (False, {"other"})
+        harmful = harmful.changed({"new.py": ""})  # No fork can take this in.
+        assert after(judge()) == hopeful
 
 
 def test_the_failing_kind_changes_nothing_in_an_offline_search_but_the_fitness_that_it_knows(tmp_path):
@@ -308,6 +337,6 @@ def test_a_run_builds_on_no_provisional_evaluation(tmp_path):
     *_, screened, full = (
         (each.place, each.parse(Evaluation)) for each in read(result.folder) if each.holds(Evaluation)
     )
-    assert (screened[0], screened[1].passed) == ("evaluate", True)
-    assert (full[0], full[1].failing) == ("full", {"test_it.py::test_table"})
+    assert (screened[0], screened[1].passed) == ("screen", True)
+    assert (full[0], full[1].failing) == ("evaluate", {"test_it.py::test_table"})
     assert not result.solved

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import resource
 import shlex
 import shutil
@@ -208,6 +209,14 @@ def test_a_refused_resume_changes_nothing(finished, key, message):
     with pytest.raises(InputError, match=message):
         evo.resume("run", key)
     assert contents("run") == before
+
+
+def test_a_run_of_another_search_is_read_and_not_continued(finished):
+    file = shutil.copytree(finished.folder, Path("run")) / "journal.jsonl"
+    file.write_text(re.sub(r',"search":\d+', "", file.read_text(), count=1))
+    with pytest.raises(InputError, match="searches otherwise"):
+        evo.resume("run")
+    assert len(evo.load("run").runs) == 1
 
 
 @pytest.mark.parametrize("path", ["repo/shop/tax.py", "hidden/tests/test_more.py", "TASK.md"])

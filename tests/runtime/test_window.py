@@ -143,7 +143,7 @@ def test_a_replay_writes_no_prompt_and_takes_no_fingerprint(tmp_path, unbroken):
     assert_same(folder, search(folder, agent=Spent(Provider()), judge=Forgetful(), candidates=200), unbroken)
 
 
-def test_a_journal_without_edits_and_fingerprints_replays_from_its_calls(tmp_path, unbroken):
+def test_a_run_that_was_killed_before_it_noted_its_edits_replays_from_its_calls(tmp_path, unbroken):
     path, model = shutil.copytree(unbroken[0], tmp_path / "old") / journal.FILE_NAME, Provider()
     path.write_text(re.sub(r'(?m)^\{"kind":"(Edit|Fingerprint)".*\n', "", path.read_text()))
     assert_same(path.parent, search(path.parent, model, candidates=200), unbroken)

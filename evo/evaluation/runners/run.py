@@ -2,7 +2,7 @@
 
 import re
 import signal
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 
 from evo.core.report import COMMAND, Failure, Report
 from evo.evaluation.runners import cargo, junit, node, records
@@ -25,6 +25,7 @@ async def run_tests(
     cold: bool = False,
     trace: bool = False,
     also: Sequence[str] = (),
+    spare: Set[str] = frozenset(),
     resuming: Mapping[str, object] = {},
 ) -> Report:
     """Run the tests on the box's workspace, for at most `timeout` seconds.
@@ -43,6 +44,7 @@ async def run_tests(
     arguments = pytest_arguments(toolchain.test)
     plain = arguments is not None
     order = {"test_timeout": test_timeout, "stop_at_hang": stop_at_hang, "trace": trace, "also": list(also)}
+    order["spare"] = sorted(spare)
     with open_channel(
         box.profile.scratch, root=str(scrubber.root), once=plain, **order, **resuming
     ) as channel:

@@ -5,12 +5,15 @@ from __future__ import annotations
 import gc
 import os
 import random
+import select
 import stat
 import tempfile
 import threading
+import time
 from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
+from types import BuiltinFunctionType
 
 from . import processes
 
@@ -23,6 +26,9 @@ class Paused:
             raise RuntimeError("It has started a thread or a process.")
         if not processes.LINUX or " rw-s " in Path("/proc/self/maps").read_text(errors="replace"):
             raise RuntimeError("It may hold shared memory.")
+        relied_on = (time.monotonic, time.time, time.sleep, select.select, os.fork)
+        if not all(isinstance(each, BuiltinFunctionType) for each in relied_on):
+            raise RuntimeError("It has replaced the server's clock or its tools, as freezegun and gevent do.")
         self._blank: dict[int, list[int]] = {}
         for descriptor in map(int, os.listdir("/proc/self/fd")):  # noqa: PTH208
             with suppress(OSError):  # That of the listing itself is closed by now.

@@ -97,6 +97,8 @@ class Server:
 
         def pause() -> None:
             try:
+                if self._has_litter():
+                    raise RuntimeError("It has made temporary files, which each run would find deleted.")
                 self._paused = Paused(own=(self._channel, self._child_ended, self._wakeup))
                 self._take_charge()
                 self._reply(0, 0.0, None, b"", b"")
@@ -166,6 +168,11 @@ class Server:
 
     def _environment(self, request: Request) -> dict[str, str]:
         return {**self._plan["env"], "PWD": self._plan["root"], **request["env"]}
+
+    def _has_litter(self) -> bool:
+        own = [Path(self._plan["private"], name) for name in ("home", "tmp")]
+        found = {path for folder in [*self._temporary, *own] for path in folder.iterdir()}
+        return bool(found - {*own, *self._mount_points, own[0] / ".cache"})
 
     def _clear(self) -> None:
         for folder in self._temporary:

@@ -86,7 +86,12 @@ class Reporter:
     def pytest_collection(self, session: pytest.Session) -> Wrapper:
         with self._importing():
             yield
-        self._channel.send("collected", ids=[self._repository.name(item) for item in session.items])
+        ids = [self._repository.name(item) for item in session.items]
+        self._channel.send("collected", ids=ids)
+        spare = set(self._channel.order.get("spare", ()))
+        if spare:
+            self._channel.send("spared", ids=[test for test in ids if test in spare])
+            session.items[:] = [item for test, item in zip(ids, session.items) if test not in spare]
         self._check(thorough=True)
         path = rewritten_test(self._manager, self._repository, self._began)
         if path:

@@ -18,6 +18,7 @@ class Repository:
         self.root = root + os.sep
         # Tests may mock or change the working folder, so this relies on strings alone.
         self._venv = (sys.prefix + os.sep,) if sys.prefix.startswith(self.root) else ()
+        self._behind: dict[str, str | None] = {}
         self.test_files: set[str | None] = set()
 
     def relative(self, filename: str) -> str | None:
@@ -26,6 +27,14 @@ class Repository:
             return None
         path = os.path.normpath(filename[len(self.root) :])
         return None if path.startswith("../") else path
+
+    def behind(self, filename: str) -> str | None:
+        """As `relative`, for a name that may be relative itself, or lead through links."""
+        if filename not in self._behind:
+            self._behind[filename] = (
+                None if filename[:1] == "<" else self.relative(os.path.realpath(filename))
+            )
+        return self._behind[filename]
 
     def is_under_test(self, filename: str) -> bool:
         """Whether the file belongs to the repository, and not to its tests."""

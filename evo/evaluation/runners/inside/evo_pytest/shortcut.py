@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import random
 import sys
 from collections import defaultdict
 from contextlib import contextmanager, suppress
@@ -101,9 +102,11 @@ class Shortcut:
 
     def _run_apart(self, groups: Sequence[Sequence[str]], items: dict[str, pytest.Item]) -> None:
         """No cache is warm, and as the last group goes first, none finds a file that an earlier one wrote."""
+        chance = random.getstate()
         for group in reversed(groups):
             if os.fork() == 0:
                 try:
+                    random.setstate(chance)
                     self._channel.adopt()
                     self._run([(test, items[test]) for test in group], set())
                 finally:

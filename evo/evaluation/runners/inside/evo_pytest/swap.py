@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import gc
 import linecache
+import sys
 import warnings
 from importlib.machinery import SourceFileLoader
 from inspect import CO_VARARGS, CO_VARKEYWORDS
@@ -27,11 +28,11 @@ class Modules:
 
     def __init__(self, repository: Repository, imports: Witness) -> None:
         self._ran = dict(imports.ran)
-        self._unfit = set(imports.read)
+        self._unfit = set(map(repository.behind, imports.read))
         self._modules: dict[str | None, list[CodeType]] = {}
         self._functions: dict[int, list[FunctionType]] = {}
         for identity, loader in imports.loaders.items():
-            path = repository.relative(self._ran[identity].co_filename)
+            path = repository.behind(self._ran[identity].co_filename)
             self._modules.setdefault(path, []).append(self._ran[identity])
             if type(loader) is not SourceFileLoader:  # It may have rewritten the code, as pytest's does.
                 self._unfit.add(path)
@@ -43,7 +44,10 @@ class Modules:
             elif type(thing) is FunctionType and id(thing.__code__) in known:
                 self._functions.setdefault(id(thing.__code__), []).append(thing)
             elif type(thing) is FunctionType:  # One of ours, if any, was made from a copy of the code.
-                self._unfit.add(repository.relative(thing.__code__.co_filename))
+                self._unfit.add(repository.behind(thing.__code__.co_filename))
+        files = (getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values()))
+        loaded = {repository.behind(file) for file in files if isinstance(file, str)}
+        self._unfit |= loaded - self._modules.keys()  # A plug-in imported them before anybody watched.
         linecache.clearcache()
 
     def swap(self, path: str) -> set[int] | None:
@@ -85,7 +89,7 @@ def _tree(code: CodeType) -> Iterator[CodeType]:
 
 def _pairs(old: CodeType, new: CodeType) -> Iterator[tuple[CodeType, CodeType, bool]]:
     """Each piece of `old` with its successor, and whether it does something else."""
-    if old == new:
+    if sys.version_info >= (3, 11) and old == new:  # Earlier, equal code can differ in its line numbers.
         return
     differs = _own_part(old) != _own_part(new)
     yield old, new, differs

@@ -30,7 +30,7 @@ class Witness:
         """By identity, since equal code may stand in two files."""
         self.loaders: dict[int, object] = {}
         """What loaded each module among `ran`."""
-        self.read: set[str | None] = set()
+        self.read: set[str] = set()
         """The Python files that were opened as text, as `inspect.getsource` does."""
         self._faults = getrusage(RUSAGE_CHILDREN).ru_minflt
         self._watching = True
@@ -50,16 +50,17 @@ class Witness:
 
     def places(self) -> dict[str, list[int]]:
         """By path, the first lines of the functions that ran, and 0 if the file was read."""
-        places = {path: [0] for path in self.read if path}
-        for code in self.ran.values():
-            path = self._repository.relative(code.co_filename)
+        places: dict[str, list[int]] = {}
+        ran = [(code.co_filename, code.co_firstlineno) for code in self.ran.values()]
+        for file, number in [*ran, *((file, 0) for file in self.read)]:
+            path = self._repository.behind(file)
             if path:
-                places.setdefault(path, []).append(code.co_firstlineno)
+                places.setdefault(path, []).append(number)
         return places
 
     def _on_call(self, frame: FrameType, event: str, argument: object) -> None:
         code = frame.f_code
-        if code.co_filename.startswith(self._repository.root):
+        if code.co_filename[:1] != "/" or code.co_filename.startswith(self._repository.root):
             self.ran[id(code)] = code
             if code.co_name == "<module>":
                 self.loaders[id(code)] = frame.f_globals.get("__loader__")
@@ -68,7 +69,7 @@ class Witness:
         if event == "open" and self._watching and isinstance(arguments[0], (str, bytes, PathLike)):
             file = fsdecode(arguments[0])
             if file.endswith(".py") and not _is_harmless(sys._getframe(1)):
-                self.read.add(self._repository.relative(abspath(file)))  # noqa: PTH100
+                self.read.add(abspath(file))  # noqa: PTH100
 
 
 def _is_harmless(opener: FrameType) -> bool:
