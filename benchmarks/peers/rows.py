@@ -36,14 +36,14 @@ class Row:
 def one_file(tool: Tool, scale: float) -> tuple[float, ...]:
     """The rate where tests cost almost nothing."""
     calculator = work.calculator()
-    trial = Trial(tool, calculator, work.stamping(calculator, "calculate"), _windows(20 * scale))
+    trial = Trial(tool, calculator, work.stamping(calculator, "calculate"), _windows(40 * scale))
     return (_rate(trial, passing=5 / 8),)
 
 
 def package(tool: Tool, scale: float) -> tuple[float, ...]:
     """The rate with edits in the faulty function, and what the prompts hold."""
     semver = work.semver()
-    trial = Trial(tool, semver, work.stamping(semver, "match"), _windows(16 * scale))
+    trial = Trial(tool, semver, work.stamping(semver, "match"), _windows(24 * scale))
     rate = _rate(trial, passing=327 / 328)
     holding = [semver.faults[0].wrong in tool.shown(prompt, semver) for prompt in trial.prompts]
     return rate, trial.ended - trial.started, median(map(len, trial.prompts)), fmean(holding)
@@ -52,7 +52,7 @@ def package(tool: Tool, scale: float) -> tuple[float, ...]:
 def spread(tool: Tool, scale: float) -> tuple[float, ...]:
     """The rate with edits in each function in turn, some of which nearly every test runs."""
     semver = work.semver()
-    return (_rate(Trial(tool, semver, work.stamping(semver), _windows(16 * scale)), passing=327 / 328),)
+    return (_rate(Trial(tool, semver, work.stamping(semver), _windows(12 * scale)), passing=327 / 328),)
 
 
 def calls(tool: Tool, scale: float) -> tuple[float, ...]:

@@ -22,6 +22,12 @@ class Output:
             os.close(reader)
             os.close(writer)
 
+    def redirections(self) -> list[tuple[int, int, int]]:
+        """The same, as the actions of `os.posix_spawn`."""
+        return [
+            (os.POSIX_SPAWN_DUP2, writer, standard) for standard, (_, writer) in enumerate(self._pipes, 1)
+        ]
+
     def listen(self) -> None:
         """Take the server's side."""
         for _, writer in self._pipes:

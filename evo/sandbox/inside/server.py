@@ -5,19 +5,22 @@ from __future__ import annotations
 import json
 import os
 import select
+import shutil
 import signal
 import struct
 import sys
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from . import REPLY, TEMPORARY, Plan, Request, disk, limits, processes
 from .linux import SET_DUMPABLE, prctl
 from .output import Output
 from .paused import Paused
 from .warm import Interpreter
+
+_IGNORED_BY_PYTHON = (signal.SIGPIPE, signal.SIGXFSZ)
 
 
 def main(channel: int) -> None:
@@ -36,7 +39,8 @@ class Server:
         self._plan: Plan = json.loads(self._requests.readline())
         self._interpreter: Interpreter | None = None
         self._paused: Paused | None = None
-        self._backstops = limits.backstops(self._plan["limits"])
+        limits.impose(limits.backstops(self._plan["limits"]))
+        os.set_inheritable(channel, False)
         shared = TEMPORARY if self._plan["kind"] == "namespaces" else ()
         self._mount_points = {path for folder in shared for path in Path(folder).iterdir()}
         self._temporary = [Path(folder) for folder in [self._plan["private"], *shared]]
@@ -58,7 +62,7 @@ class Server:
             started = time.monotonic()
             watchdog = limits.Watchdog(self._plan["limits"], self._writable, request["timeout"])
             output = Output()
-            pid = os.fork()
+            pid = self._spawn(request, output) or os.fork()
             if pid == 0:
                 return self._become(request, output)
             output.listen()
@@ -90,7 +94,6 @@ class Server:
         signal.signal(signal.SIGCHLD, self._on_child)
         signal.signal(signal.SIGINT, self._on_interrupt)
         _set_traceable(True)
-        limits.impose(self._backstops)
 
     def _run_until_pause(self, request: Request) -> NoReturn:
         """Run the module in the server itself, which serves on from within its call of `sys.pause`."""
@@ -140,6 +143,17 @@ class Server:
             return -signal.SIGKILL, exceeded
         return -os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status), None
 
+    def _spawn(self, request: Request, output: Output) -> int | None:
+        """Start a command without the cost of a fork. If that fails, a fork has to try, and to say why."""
+        argv, env = request["args"], self._environment(request)
+        with suppress(OSError, ValueError, IndexError, NotImplementedError):
+            if request["how"] == "run":
+                os.chdir(self._plan["root"])
+                program = shutil.which(argv[0], path=env["PATH"]) or ""
+                how: Any = {"file_actions": output.redirections(), "setsigdef": _IGNORED_BY_PYTHON}
+                return os.posix_spawn(program, argv, env, setsid=True, **how)
+        return None
+
     def _become(self, request: Request, output: Output) -> None:
         """Turn this fork into the run. Only a paused program returns, and never to the server's loop."""
         argv = request["args"]
@@ -157,8 +171,8 @@ class Server:
                 if self._interpreter.suits(env):
                     self._interpreter.run(argv, env)
                 argv = [self._plan["python"], "-m", *argv]
-            for ignored_by_python in (signal.SIGPIPE, signal.SIGXFSZ):
-                signal.signal(ignored_by_python, signal.SIG_DFL)
+            for ignored in _IGNORED_BY_PYTHON:
+                signal.signal(ignored, signal.SIG_DFL)
             os.execvpe(argv[0], argv, env)
         except BaseException as error:
             with suppress(Exception):
