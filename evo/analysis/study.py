@@ -26,7 +26,7 @@ class Study:
     generations: pd.DataFrame
     """A row for each generation: the best so far, the costs so far, coverage and QD score."""
     candidates: pd.DataFrame
-    """A row for each proposal: its operator, model, parents, outcome, fitness and diff."""
+    """A row for each proposal: its operator, model, parents, outcome, fitness (where known) and diff."""
     elites: pd.DataFrame
     """A row for each time that a candidate took a cell of an island."""
 

@@ -73,9 +73,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    atexit.register(
-        gc.freeze
-    )  # Or the interpreter takes apart all that the libraries hold, before it leaves.
+    # Or the interpreter takes apart all that the libraries hold, before it leaves.
+    atexit.register(gc.freeze)
     try:
         from evo.experiment.tuning import tuned
 
