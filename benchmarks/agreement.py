@@ -16,8 +16,8 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-import rich
 from rich import box
+from rich.console import Console
 from rich.table import Table
 
 from benchmarks.released import Fault, source, with_faults
@@ -33,7 +33,8 @@ PACKAGES = {
     "sqlparse==0.6.1": Fault("sqlparse/filters/tokens.py", "inner[:self.width]", "inner[:self.width + 1]"),
     "toolz==0.12.1": Fault("toolz/itertoolz.py", "islice(seq, 0, None, n)", "islice(seq, 1, None, n)"),
 }
-COLUMNS = ("mutants", "by the shortcut", "change a test", "other verdict", "other message")
+COLUMNS = ("mutants", "by the shortcut", "change a test", "other verdict", "random", "other message")
+RETRIES = 10
 
 
 def changes(node: ast.AST) -> Iterator[str]:
@@ -91,10 +92,21 @@ def compare(judge: Judge, count: int, rng: Random) -> Counter[str]:
         if fast.stage in ("syntax", "lint"):
             continue
         cold = evaluate(mutant, fresh=True)
+        # A mutant can make a test random. Then cold runs differ among themselves.
+        again = (verdict(evaluate(mutant, fresh=True)) for _ in range(RETRIES))
         differs = verdict(fast) != verdict(cold)
-        facts = True, fast.provisional, cold.failing != start.failing, differs, fast.failures != cold.failures
+        by_chance = differs and any(each != verdict(cold) for each in again)
+        reworded = not differs and fast.failures != cold.failures
+        facts = (
+            True,
+            fast.provisional,
+            cold.failing != start.failing,
+            differs and not by_chance,
+            by_chance,
+            reworded,
+        )
         counts.update(column for column, holds in zip(COLUMNS, facts, strict=True) if holds)
-        if differs or fast.failures != cold.failures:
+        if differs or reworded:
             report(mutant, fast, cold)
         if counts["mutants"] == count:
             break
@@ -128,7 +140,7 @@ def main() -> int:
                 counts = compare(judge, options.mutants, Random(f"{options.seed}/{release}"))
         table.add_row(release, *(str(counts[column]) for column in COLUMNS))
         wrong += counts["other verdict"]
-    rich.print(table)
+    Console(width=120).print(table)
     return int(wrong > 0)
 
 
