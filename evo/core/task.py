@@ -27,5 +27,7 @@ class Task:
     must_pass: tuple[str, ...] | None = None
     ignore: tuple[str, ...] = ()
     timeout: float | None = None
+    tags: tuple[str, ...] = ()
+    """Words by which `suite=` picks it, such as its language and difficulty."""
     hidden: Mapping[str, str] = field(default_factory=dict, repr=False)
     """Files that are laid over the chosen candidate for its final grade."""

@@ -24,6 +24,8 @@ _NO_EFFECT = re.compile(
     r"|models\.\w+\.(timeout|concurrency|\w+_per_minute|key_\w+|threads)"
 )
 """Keys that do not affect the result; of `task`, `start` and `prompts.dir`, the content does."""
+_LABELS = ("name", "repo", "folder", "tags")
+"""The fields of a task that do not affect the result."""
 
 
 @dataclass(frozen=True)
@@ -47,9 +49,7 @@ class Plan:
     def identity(self) -> Config:
         """All that affects the result, bar the budget. A run is resumed only under the same identity."""
         keys = {key: value for key, value in flatten(self.config).items() if not _NO_EFFECT.fullmatch(key)}
-        described = {
-            name: value for name, value in vars(self.task).items() if name not in ("name", "repo", "folder")
-        }
+        described = {name: value for name, value in vars(self.task).items() if name not in _LABELS}
         return {key: value for key, value in keys.items() if not _ONLY_NAMES.fullmatch(key)} | {
             "task.repo": self.snapshot.digest,
             "task.description": digest(described),

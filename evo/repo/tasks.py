@@ -38,6 +38,7 @@ class _TaskFile:
     must_pass: tuple[str, ...] | None = None
     ignore: tuple[str, ...] = ()
     timeout: Annotated[float, Gt(0)] | None = None
+    tags: tuple[str, ...] = ()
 
 
 class _Loader(yaml.BaseLoader):
@@ -121,7 +122,7 @@ def _settings(path: Path | None) -> _TaskFile:
     if not isinstance(keys, dict):
         raise InputError(f"{path} must hold keys and values, such as `test: pytest -q`.")
     given = {key: value for key, value in keys.items() if value not in ("", "null", "Null", "NULL", "~")}
-    for key in ("editable", "must_pass", "ignore"):
+    for key in ("editable", "must_pass", "ignore", "tags"):
         if isinstance(given.get(key), str):
             given[key] = [given[key]]
     return build(_TaskFile, given, f"{path}: ")

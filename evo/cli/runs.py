@@ -1,4 +1,4 @@
-"""What each command does. Each returns its exit status."""
+"""`evo run` and `evo resume`. Each returns its exit status."""
 
 import logging
 from argparse import Namespace
@@ -13,7 +13,6 @@ from evo.experiment.conduct import conduct
 from evo.experiment.overrides import from_command_line
 from evo.experiment.resume import config_to_resume
 from evo.experiment.settings import Config
-from evo.repo import bundled_tasks, load_task
 
 log = logging.getLogger(__name__)
 
@@ -35,13 +34,6 @@ def resume(arguments: Namespace) -> int:
     """`evo resume`."""
     show_log()
     return _one_run(config_to_resume(Path(arguments.run), arguments.keys))
-
-
-def tasks(_: Namespace) -> int:
-    """`evo tasks list`."""
-    for name in bundled_tasks():
-        console.print(f"{name:<22}{load_task(name).goal.partition(chr(10))[0].lstrip('# ')}")
-    return 0
 
 
 def _one_run(config: Config, *, sweep: bool = False) -> int:

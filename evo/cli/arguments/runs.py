@@ -1,0 +1,41 @@
+"""The arguments of `evo run` and `evo resume`."""
+
+import argparse
+
+_RUN_EXAMPLES = """\
+examples:
+  evo run                                      the default task, with the offline engine (not an LLM)
+  evo run task=. models=anthropic              your repository, with a paid model and a cap of $2
+  evo run task=. test="pytest -q tests/unit" goal="Dates before 1970 parse" models=ollama
+  evo run models=endpoint models.api_base=http://localhost:8000/v1 models.fast.name=NAME
+  evo run -m seed=0,1,2 router=bandit,fixed    a sweep
+  evo run --cfg job                            every key, with its value
+
+main keys:
+  task      a bundled challenge (`evo tasks list`), a task folder or a plain repository
+  models    offline, openai, anthropic, gemini, ollama, local or endpoint
+  budget.candidates, budget.usd, budget.tokens, budget.minutes    hard limits; null lifts one
+  goal, test, start, strategy, seed, workers, window, router, review, out"""
+
+
+def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+    """Add the commands that search."""
+    run = commands.add_parser(
+        "run",
+        help="evolve a patch for a task",
+        description="Evolve a patch for a task.",
+        epilog=_RUN_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    run.add_argument("keys", nargs="*", metavar="KEY=VALUE")
+    run.add_argument("-m", "--multirun", action="store_true", help="one run for each combination of values")
+    run.add_argument("-c", "--cfg", choices=["job", "hydra", "all"], help="print the config, and run nothing")
+    run.add_argument("--resolve", action="store_true", help="with --cfg, fill in the interpolations")
+    run.add_argument("-cd", "--config-dir", metavar="DIR", help="a folder of your own config files")
+    run.add_argument("-cn", "--config-name", metavar="NAME", default="config", help="your own primary config")
+    run.set_defaults(do="evo.cli.runs:run")
+
+    resume = commands.add_parser("resume", help="continue a stopped run, or raise its budget")
+    resume.add_argument("run", metavar="RUN", help="the run's folder")
+    resume.add_argument("keys", nargs="*", default=[], metavar="budget.KEY=VALUE")
+    resume.set_defaults(do="evo.cli.runs:resume")
