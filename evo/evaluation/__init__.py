@@ -7,6 +7,7 @@ from evo.evaluation.criteria import Criteria
 from evo.evaluation.executor import Executor, LocalExecutor
 from evo.evaluation.preparation import prepare
 from evo.evaluation.stages import Lint, Score, Stage, Syntax, Tests, Trial
+from evo.evaluation.standalone import Workshop, judging, workshop
 
 __all__ = [
     "Bench",
@@ -21,6 +22,9 @@ __all__ = [
     "Syntax",
     "Tests",
     "Trial",
+    "Workshop",
+    "judging",
     "measure_baseline",
     "prepare",
+    "workshop",
 ]

@@ -4,6 +4,7 @@ from evo.repo.editable import Editable
 from evo.repo.patches import apply_command, export_patch, import_patch
 from evo.repo.scratch import scratch_folder
 from evo.repo.snapshot import Snapshot
+from evo.repo.suites import find_tasks
 from evo.repo.tasks import bundled_tasks, load_task
 from evo.repo.workspace import Workspace
 
@@ -14,6 +15,7 @@ __all__ = [
     "apply_command",
     "bundled_tasks",
     "export_patch",
+    "find_tasks",
     "import_patch",
     "load_task",
     "scratch_folder",

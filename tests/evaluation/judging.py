@@ -1,15 +1,15 @@
 """A task's real cascade, with no search around it."""
 
 import asyncio
-from contextlib import ExitStack, contextmanager
+from contextlib import AsyncExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache
 from textwrap import dedent
 
-from evo import sandbox
+from evo import evaluation, sandbox
 from evo.core.candidate import Candidate
-from evo.evaluation import Cascade, Lint, LocalExecutor, Score, Syntax, Tests, measure_baseline, prepare
-from evo.repo import Editable, Snapshot, load_task, scratch_folder
+from evo.evaluation import Cascade
+from evo.repo import load_task
 from tests.tasks import task_folder
 
 WRONG, RIGHT = "def answer(): return 0\n", "def answer(): return 42\n"
@@ -51,13 +51,11 @@ def judging(folder, repo=ORACLE, *, hidden=None, goal="Mend it.", confined=True,
     """`settings` are the keys of task.yaml. With no `repo`, `folder` is a task already."""
     if repo:
         task_folder(folder, tidy(repo), hidden=tidy(hidden or {}), settings=settings, goal=goal)
-    task, executor, box = load_task(str(folder)), LocalExecutor(), kind() if confined else "none"
-    with scratch_folder() as scratch, asyncio.Runner() as runner, ExitStack() as stack:
-        snapshot = Snapshot(task.repo, scratch / "snapshot")
-        site = runner.run(prepare(task, snapshot, box, scratch / "run", scratch))
-        runner.run(executor.start(site, 1))
-        stack.callback(lambda: runner.run(executor.close()))
-        criteria = runner.run(measure_baseline(task, snapshot, site.toolchain, executor))
-        stages = {"syntax": Syntax(), "lint": Lint(), "tests": Tests(), "score": Score()}
-        cascade = Cascade(task, Editable(task, snapshot), criteria, stages, executor, traceable=False)
-        yield Judge(runner, cascade, Candidate(snapshot))
+    opening = evaluation.judging(load_task(str(folder)), sandbox=kind() if confined else "none")
+    stack = AsyncExitStack()
+    with asyncio.Runner() as runner:
+        cascade, snapshot = runner.run(stack.enter_async_context(opening))
+        try:
+            yield Judge(runner, cascade, Candidate(snapshot))
+        finally:
+            runner.run(stack.aclose())

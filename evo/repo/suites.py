@@ -1,0 +1,44 @@
+"""Suites: the tasks that one name stands for."""
+
+import os
+from pathlib import Path
+
+from evo.core.errors import InputError, did_you_mean
+from evo.repo.tasks import bundled_tasks, load_task
+
+
+def find_tasks(name: str) -> list[str]:
+    """The tasks of a suite, in the order of their names, each as `task=` takes it.
+
+    `name` is `all`, a bundled challenge, a tag of bundled challenges, a task folder or a folder of those.
+    """
+    challenges = list(bundled_tasks())
+    if name == "all":
+        return challenges
+    if name in challenges:
+        return [name]
+    tags = {challenge: load_task(challenge).tags for challenge in challenges}
+    if tagged := [challenge for challenge in challenges if name in tags[challenge]]:
+        return tagged
+    folder = Path(os.path.expanduser(name))  # noqa: PTH111  Path's own raises on an unknown ~user.
+    if not name.strip() or not folder.is_dir():
+        hint = did_you_mean(name, {"all", *challenges, *(tag for each in tags.values() for tag in each)})
+        raise InputError(f"'{name}' is not a folder, a bundled challenge or a tag of one. {hint}")
+    try:
+        return [str(task) for task in _tasks_in(folder.resolve())]
+    except OSError as error:
+        raise InputError(f"Cannot read {error.filename}: {error.strerror}.") from None
+
+
+def _tasks_in(folder: Path) -> list[Path]:
+    if _is_task(folder):
+        return [folder]
+    if tasks := [each for each in sorted(folder.iterdir()) if each.name[0] != "." and _is_task(each)]:
+        return tasks
+    raise InputError(f"{folder} is no task folder, and holds none. A task folder has TASK.md and repo/.")
+
+
+def _is_task(folder: Path) -> bool:
+    """One that is only broken counts too: it should be reported, and not left out."""
+    names = {each.name.lower() for each in folder.iterdir()} if folder.is_dir() else set()
+    return bool(names & {"task.md", "task.yaml", "task.yml", "solution.patch"}) or names >= {"repo", "hidden"}
