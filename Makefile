@@ -4,7 +4,7 @@ UV := $(or $(shell command -v uv),.uv/bin/uv)
 SYNC = UV_PROJECT_ENVIRONMENT=.venv $(UV) sync --quiet --frozen --inexact
 BIN = .venv/bin
 
-.PHONY: run test test-all lint env env-local
+.PHONY: run test test-all lint env env-all
 
 run: env
 	$(BIN)/evo run $(ARGS)
@@ -13,10 +13,10 @@ test: env
 	$(BIN)/pytest -n auto $(ARGS)
 
 # The tests that need more: cargo, node and npm, a C++ compiler for llama.cpp, and downloads.
-test-all: env-local
+test-all: env-all
 	$(BIN)/pytest -m external $(ARGS)
 
-lint: env-local
+lint: env-all
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -26,8 +26,8 @@ lint: env-local
 env: $(UV)
 	$(SYNC)
 
-env-local: $(UV)
-	$(SYNC) --extra local
+env-all: $(UV)
+	$(SYNC) --all-extras
 
 .uv/bin/uv:
 	$(PYTHON) -m venv .uv
