@@ -1,1 +1,2 @@
 setup: npm ci
+tags: [typescript, easy, feature]

@@ -1,0 +1,1 @@
+"""Postage quotes."""

@@ -1,0 +1,1 @@
+"""Weekly payslips for a bakery."""
