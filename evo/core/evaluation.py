@@ -33,6 +33,8 @@ class Evaluation:
     """The tests took the shortcut. `Run.in_full` puts that to a full run."""
     at_best: bool = False
     """Only the tests that failed at the start ran, and the others are taken to pass."""
+    seconds: Mapping[str, float] = field(default_factory=dict, compare=False, repr=False)
+    """How long each stage took. It is for reports: no search may depend on it."""
 
     @property
     def passed(self) -> bool:

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -102,8 +103,11 @@ class Cascade:
     ) -> Evaluation:
         bench.checkout(candidate.changes)
         trial, evaluation = Trial(candidate, bench, self.task, self.criteria, way), Evaluation()
+        seconds: dict[str, float] = {}
         for name, stage in stages.items():
-            evaluation = replace(await stage.check(trial, evaluation), stage=name)
+            began = time.monotonic()
+            evaluation = replace(await stage.check(trial, evaluation), stage=name, seconds=seconds)
+            seconds[name] = round(time.monotonic() - began, 4)
             if evaluation.rejected:
                 break
         return evaluation

@@ -27,6 +27,8 @@ class Header:
     versions: dict[str, str]
     search: int = 1
     """The revision of evo's search. Another one would not ask for the replies that this run has bought."""
+    tags: tuple[str, ...] = ()
+    """The task's."""
 
 
 @dataclass(frozen=True)
