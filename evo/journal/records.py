@@ -132,6 +132,14 @@ class Vote:
 
 
 @dataclass(frozen=True)
+class Minimised:
+    """The candidate `smallest` is what was left of `winner` once its needless hunks were dropped."""
+
+    winner: str
+    smallest: str
+
+
+@dataclass(frozen=True)
 class Grade:
     """The hidden tests' verdict on the chosen patch."""
 

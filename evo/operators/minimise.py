@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from evo import edits
 from evo.core.evaluation import Scored
+from evo.journal.records import Minimised
 from evo.runtime import BudgetReachedError, Run
 
 
@@ -16,7 +17,8 @@ async def minimise(run: Run, winner: Scored) -> Scored:
             smallest = smaller
         if smallest is not winner and smallest.evaluation.passed:
             smallest = await run.confirm(smallest)
-        if not winner.beats(smallest):
+        if smallest is not winner and not winner.beats(smallest):
+            run.record("minimise", Minimised(winner.id, smallest.id))
             return smallest
     return winner
 
