@@ -1,0 +1,85 @@
+"""Labels: the shortest words that tell the settings of a study apart."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from evo.core.candidate import Changes, digest
+
+UNKNOWN = "unknown"
+
+Keys = Mapping[str, Any]
+"""A run's task, strategy and models, its identity and its budget, all flat."""
+
+_NO_PATCH: Changes = {}
+_ALWAYS_SHOWN = ("strategy", "models")
+_OF_THE_TASK = ("goal", "test")
+"""They are part of the setting only if one task is run with several values."""
+_SET_BY_THE_MODELS = ("strategy.", "review.", "models.")
+"""Their defaults come with the models."""
+
+
+def name_settings(runs: Sequence[Keys]) -> list[tuple[str, str]]:
+    """Each run's label, and that label without the models if all runs have the same."""
+    settings = _settings(runs)
+    keys = [json.dumps(setting, sort_keys=True) for setting in settings]
+    distinct = dict(sorted(dict(zip(keys, settings, strict=True)).items()))
+    names = dict.fromkeys(name for setting in distinct.values() for name in setting)
+    values = defaultdict(set)
+    for setting in distinct.values():
+        for name in names:
+            values[name, _scope(name, setting)].add(repr(setting.get(name)))
+
+    several = len({setting["models"] for setting in settings} - {UNKNOWN}) > 1
+    labels, taken = {}, Counter[str]()
+    for key, setting in distinct.items():
+        varied = [name for name in names if len(values[name, _scope(name, setting)]) > 1]
+        short = ", ".join([setting["strategy"], *(_words(name, setting.get(name)) for name in varied)])
+        taken[full := f"{short}, {setting['models']}"] += 1
+        if taken[full] > 1:  # As for two classes of one name.
+            short += f" ({taken[full]})"
+        label = UNKNOWN if setting["strategy"] == UNKNOWN else f"{short}, {setting['models']}"
+        labels[key] = label, label if several else short
+    return [labels[key] for key in keys]
+
+
+def _settings(runs: Sequence[Keys]) -> list[dict[str, Any]]:
+    """The keys less those of the task and the seed. Null is the same as absent."""
+    left_out = {"task", "seed", "task.repo", "task.description", "task.start"}
+    for name in _OF_THE_TASK:
+        if len({(run["task"], run.get(name)) for run in runs}) == len({run["task"] for run in runs}):
+            left_out.add(name)
+    no_patch = digest(_NO_PATCH)
+    return [
+        {name: value for name, value in run.items() if value is not None and name not in left_out}
+        | ({} if run.get("task.start", no_patch) == no_patch else {"start": "patch"})
+        for run in runs
+    ]
+
+
+def _scope(name: str, setting: Keys) -> tuple[object, ...]:
+    """A key is compared only where it means the same, or each router would list what the others lack."""
+    if name in _ALWAYS_SHOWN or setting["strategy"] == UNKNOWN:
+        return setting["strategy"], setting["models"]
+    parts = name.removesuffix("._target_").split(".")
+    owners = [setting.get(".".join([*parts[:end], "_target_"])) for end in range(1, len(parts))]
+    strategy = setting["strategy"] if name.startswith("strategy.") else None
+    return strategy, setting["models"] if name.startswith(_SET_BY_THE_MODELS) else None, *owners
+
+
+def _words(name: str, value: object) -> str:
+    if name.endswith("._target_"):
+        name, value = name.removesuffix("._target_"), str(value).rpartition(".")[2].lower()
+    if name == "prompts.templates":
+        name, value = "prompts", str(value)[:6]
+    return f"{name.removeprefix('strategy.').removeprefix('models.')}={shown(value)}"
+
+
+def shown(value: object) -> str:
+    """A key's value, as it would be typed."""
+    if isinstance(value, list):
+        return f"[{','.join(map(shown, value))}]"
+    if isinstance(value, float):
+        return f"{value:.10g}"
+    return value if isinstance(value, str) else json.dumps(value)
