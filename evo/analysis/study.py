@@ -38,6 +38,8 @@ class Study:
     runs: pd.DataFrame = field(repr=False)
     """A row for each run: its setting's `label`, its status and result, what it spent, and its keys."""
     _digests: Mapping[str, tuple[Path, Digest]] = field(repr=False)
+    labels: tuple[str, ...] = field(repr=False)
+    """All the settings that were loaded. `only` keeps them, so that a setting keeps its colour in plots."""
 
     def __repr__(self) -> str:
         runs = self.runs
@@ -52,7 +54,9 @@ class Study:
             runs = runs[runs[name].isin(wanted if pd.api.types.is_list_like(wanted) else [wanted])]
             if runs.empty:
                 raise InputError(f"No run has {name}={wanted!r}. See study.runs['{name}'].")
-        return Study(runs.reset_index(drop=True), {run: self._digests[run] for run in runs["run"]})
+        return Study(
+            runs.reset_index(drop=True), {run: self._digests[run] for run in runs["run"]}, self.labels
+        )
 
     def folder(self, run: str) -> Path:
         """Where a run is. Its name in the frames is text, which a path need not be."""
@@ -125,7 +129,8 @@ def load(path: str | os.PathLike[str], *, keep_digests: bool = False) -> Study:
     ]
     order = {label: _naturally(label) for label in {row["label"] for row in rows}}
     rows.sort(key=lambda row: (order[row["label"]], row["task"], row.get("seed", 0)))
-    return Study(_runs(rows), {row["run"]: digests[row["run"]] for row in rows})
+    labels = tuple(dict.fromkeys(row["label"] for row in rows))
+    return Study(_runs(rows), {row["run"]: digests[row["run"]] for row in rows}, labels)
 
 
 def _keys(digest: Digest) -> Row:

@@ -1,0 +1,135 @@
+"""Fitness and cost over the course of the runs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from numpy.typing import NDArray
+
+from evo.analysis.plots import canvas, style
+from evo.analysis.statistics import COSTS, band, cost_unit
+from evo.analysis.study import Study
+from evo.core.errors import InputError, did_you_mean
+
+_POINTS = 200
+_SHARES = ("fitness", "coverage")
+_MOST_VECTOR_RUNS = 50
+
+
+def fitness(
+    study: Study,
+    x: str = "generation",
+    *,
+    y: str | None = None,
+    runs: bool = False,
+    bands: bool = True,
+    ax: Axes | None = None,
+) -> Axes:
+    """The best so far against `x`: generation, candidates, tokens, usd or seconds.
+
+    Each setting has a line for its mean, with a 95% band over tasks. `runs=True` draws each run too.
+    `y` is the score if all tasks have one, else the fitness; any column of `study.generations` will do.
+    """
+    return _Curves(x, y or ("score" if study.runs["scored"].all() else "fitness"), runs, bands).draw(
+        study, ax
+    )
+
+
+def cost(
+    study: Study,
+    x: str = "generation",
+    *,
+    y: str | None = None,
+    runs: bool = False,
+    bands: bool = True,
+    ax: Axes | None = None,
+) -> Axes:
+    """What a run has spent so far, drawn as in `fitness`.
+
+    `y` is usd; for free or unpriced models, tokens; with no model, seconds.
+    """
+    unit = cost_unit(study)
+    ax = _Curves(x, y or ("seconds" if unit == "candidates" else unit), runs, bands).draw(study, ax)
+    ax.set_ylim(bottom=0)
+    return ax
+
+
+@dataclass(frozen=True)
+class _Curves:
+    x: str
+    y: str
+    runs: bool
+    bands: bool
+
+    def draw(self, study: Study, ax: Axes | None) -> Axes:
+        self._check(study)
+        frame, settings = study.generations, style.settings(study)
+        rows = dict(list(frame.groupby(frame["run"].map(study.runs.set_index("run")["label"]))))
+        costs = [column for column in (self.x, self.y) if column in COSTS]
+        unknown = {label for label, each in rows.items() if each[costs].isna().any(axis=None)}
+        drawn = {label: each for label, each in rows.items() if each[self.y].notna().any()}
+        drawn = {label: each for label, each in drawn.items() if label not in unknown}
+        style.require(study, drawn, f"a record of {self.y} against {self.x}")
+        ax = canvas.axes(ax)
+        key = [
+            (self._setting(ax, each, drawn[each.label], len(drawn)), each.name)
+            if each.label in drawn
+            else each.absent("cost unknown" if each.label in unknown else "no data")
+            for each in settings
+        ]
+        style.ticks_for(ax.xaxis, self.x)
+        style.ticks_for(ax.yaxis, self.y)
+        sizes = [each["run"].nunique() for each in drawn.values()]
+        title = style.title(study, "95% bands" if self.bands and max(sizes) > 1 else "", shown=sum(sizes))
+        y = style.name_of(self.y)
+        y = f"Best {self.y}" if self.y in ("fitness", "score") else f"{y} per run" if self.y in COSTS else y
+        return canvas.letter(ax, title, style.name_of(self.x), y, style.of_several(key))
+
+    def _check(self, study: Study) -> None:
+        style.require(study, len(study.generations), "begun its search")
+        columns = study.generations.select_dtypes("number").columns
+        for name in (self.x, self.y):
+            if name not in columns:
+                raise InputError(f"There is no column '{name}' to plot. {did_you_mean(name, columns)}")
+        if {"score", "qd_score"} & {self.x, self.y} and study.runs["scored"].any():
+            style.one_task(study, "scores")
+
+    def _setting(self, ax: Axes, setting: style.Setting, rows: pd.DataFrame, among: int) -> Artist:
+        steps = self.y not in COSTS
+        if rows["run"].nunique() == 1:
+            return setting.line(ax, rows[self.x], rows[self.y], steps=steps, marks=1 if among == 1 else 3)
+        grid, values = _aligned(rows, self.x, self.y)
+        tasks = setting.runs.set_index("run")["task"][values.index]
+        mean, low, high = band(values.to_numpy(), tasks, (0, 1) if self.y in _SHARES else None)
+        if self.bands:
+            setting.shade(ax, grid, low, high, steps=steps, among=among)
+        # While a run has no score there is no mean, and the others would not show at all.
+        if self.runs or np.isnan(mean[-1]):
+            _each_run(ax, rows, self.x, self.y, setting.look["color"], steps)
+        return setting.line(ax, grid, mean, steps=steps)
+
+
+def _aligned(rows: pd.DataFrame, x: str, y: str) -> tuple[NDArray[np.float64], pd.DataFrame]:
+    """Points along `x`, and a row for each run with its latest `y` at each. Its first holds from the start."""
+    grid = np.unique(rows[x].to_numpy(float))
+    if len(grid) > _POINTS:
+        grid = np.linspace(grid[0], grid[-1], _POINTS)
+    point = np.where(rows["run"].duplicated(), np.searchsorted(grid, rows[x]), 0)
+    latest = rows[y].groupby([rows["run"], point]).last()
+    return grid, latest.unstack().reindex(columns=range(len(grid))).ffill(axis=1)
+
+
+def _each_run(ax: Axes, rows: pd.DataFrame, x: str, y: str, colour: str, steps: bool) -> None:
+    """One line with a gap between runs, since an artist for each of thousands would take seconds."""
+    starts = np.flatnonzero(~rows["run"].duplicated())
+    ax.plot(
+        *np.insert(rows[[x, y]].to_numpy(float), starts[1:], np.nan, axis=0).T,
+        drawstyle="steps-post" if steps else "default",
+        color=colour,
+        linewidth=0.4,
+        alpha=0.45,
+        zorder=1.5,
+        rasterized=len(starts) > _MOST_VECTOR_RUNS,
+    )

@@ -1,0 +1,80 @@
+"""How often the settings solve their tasks, and at what cost."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import FormatStrFormatter, NullFormatter
+
+from evo.analysis.plots import canvas, style
+from evo.analysis.statistics import cost_unit, groups, solve_curve
+from evo.analysis.study import Study
+
+_LOGARITHMIC_FROM = 30
+"""The ratio of the dearest setting to the cheapest at which a linear axis would heap the cheap ones up."""
+
+
+def solve_rate(study: Study, x: str | None = None, *, bands: bool = True, ax: Axes | None = None) -> Axes:
+    """The share of runs that had solved their task within a budget of `x`, with 95% bands over tasks.
+
+    `x` is usd, tokens, model_calls, seconds or candidates; by default usd, for free or unpriced models
+    tokens, and with no model candidates. A run that failed, or that hidden tests refute, counts as unsolved.
+    """
+    x = _unit(study, x)
+    curves = dict(list(solve_curve(study, x).groupby("label")))
+    style.require(study, curves, f"a known cost in {x}")
+    ax = canvas.axes(ax)
+    key = []
+    for setting in style.settings(study):
+        if (curve := curves.get(setting.label)) is None:
+            key.append(setting.absent("cost unknown"))
+            continue
+        if bands:
+            setting.shade(ax, curve["x"], curve["low"], curve["high"], steps=True, among=len(curves))
+        key.append((setting.line(ax, curve["x"], curve["rate"], steps=True), setting.name))
+    style.ticks_for(ax.xaxis, x)
+    style.percent(ax)
+    title = style.title(study, "95% bands" if bands else "")
+    return canvas.letter(ax, title, f"{style.name_of(x)} per run", "Solve rate", style.of_several(key))
+
+
+def frontier(study: Study, x: str | None = None, *, ax: Axes | None = None) -> Axes:
+    """Each setting's solve rate against its mean cost, with 95% intervals. `x` is as in `solve_rate`.
+
+    A line joins the Pareto front. A setting is hollow if another solves as much for no more.
+    """
+    x = _unit(study, x)
+    known = groups(study, x).set_index("label").dropna(subset="cost")
+    style.require(study, len(known), f"a known cost in {x}")
+    ax = canvas.axes(ax)
+    front = known[known["frontier"]].sort_values("cost")
+    (line,) = ax.plot(front["cost"], front["solve_rate"], drawstyle="steps-post", color="0.75", linewidth=2.5)
+    key = []
+    for setting in style.settings(study):
+        if setting.label not in known.index:
+            key.append(setting.absent("cost unknown"))
+            continue
+        row, colour = known.loc[setting.label].to_dict(), setting.look["color"]
+        cost, rate = row["cost"], row["solve_rate"]
+        across = [row["cost_low"], row["cost_high"], np.nan, cost, cost]
+        ax.plot(across, [rate, rate, np.nan, row["low"], row["high"]], color=colour, linewidth=0.7, alpha=0.5)
+        face = colour if row["frontier"] else "white"
+        dot = {"linestyle": "", "markerfacecolor": face, "markeredgecolor": colour, "markeredgewidth": 0.9}
+        key.append((ax.plot(cost, rate, zorder=3, clip_on=False, **setting.look | dot)[0], setting.name))
+    _cost_axis(ax, x, known["cost"].min(), known["cost"].max())
+    style.percent(ax)
+    entries = [*style.of_several(key), *([(line, "Pareto front")] if len(front) > 1 else [])]
+    label = f"Mean {style.name_of(x).lower()} per run"
+    return canvas.letter(ax, style.title(study, "95% intervals"), label, "Solve rate", entries)
+
+
+def _unit(study: Study, x: str | None) -> str:
+    style.require(study, len(study.generations), "begun its search")
+    return x or cost_unit(study)
+
+
+def _cost_axis(ax: Axes, unit: str, least: float, most: float) -> None:
+    if least > 0 and most / least >= _LOGARITHMIC_FROM:
+        ax.set(xscale="log", xlim=(least / 3, most * 3))
+        ax.xaxis.set(major_formatter=FormatStrFormatter("%g"), minor_formatter=NullFormatter())
+    else:
+        ax.set_xlim(left=0)
+        style.ticks_for(ax.xaxis, unit)

@@ -1,0 +1,143 @@
+"""What all plots have in common: how a setting looks, and the words for columns and for runs."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.lines import Line2D
+from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
+from numpy.typing import ArrayLike
+
+from evo.analysis.plots.canvas import Key
+from evo.analysis.result import count
+from evo.analysis.study import Study
+from evo.core.errors import InputError
+
+COLOURS = ("#0072B2", "#E69F00", "#000000", "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
+"""Okabe and Ito's palette for colour-blind readers, in an order in which neighbours differ in lightness."""
+MARKERS = "os^DvPX<>*hp"
+_DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)), (0, (2, 1)))
+"""The three lengths share no factor, so a look comes back only after 420 settings."""
+
+_NAMES = {
+    "generation": "Generation",
+    "candidates": "Candidates",
+    "model_calls": "Model calls",
+    "tokens": "Tokens",
+    "usd": "Dollars",
+    "seconds": "Seconds",
+    "fitness": "Fitness",
+    "score": "Score",
+    "coverage": "Coverage",
+    "qd_score": "QD score",
+}
+
+
+@dataclass(frozen=True)
+class Setting:
+    """The runs that have one label, and how they are drawn."""
+
+    label: str
+    name: str
+    number: int
+    runs: pd.DataFrame
+
+    @property
+    def look(self) -> dict[str, Any]:
+        """Its keywords for `Axes.plot`."""
+        return look(self.number) | {"label": self.name}
+
+    def line(self, ax: Axes, x: ArrayLike, y: ArrayLike, *, steps: bool, marks: int = 3) -> Line2D:
+        """Draw its line with `marks` markers. They are staggered, so that lines which coincide still show."""
+        x = np.asarray(x, float)
+        shares = (np.arange(marks - 1) + 0.3 + self.number * 0.382 % 0.7) / marks
+        marked = [*np.searchsorted(x, x[0] + shares * (x[-1] - x[0])).tolist(), len(x) - 1]
+        drawstyle = "steps-post" if steps else "default"
+        return ax.plot(x, y, drawstyle=drawstyle, markevery=marked, clip_on=False, **self.look)[0]
+
+    def shade(self, ax: Axes, x: Any, low: Any, high: Any, *, steps: bool, among: int) -> None:
+        """Draw its band, the fainter the more settings it is `among`."""
+        colour, alpha = self.look["color"], min(0.16, 0.4 / among)
+        ax.fill_between(x, low, high, step="post" if steps else None, color=colour, alpha=alpha, linewidth=0)
+
+    def absent(self, why: str) -> tuple[Line2D, str]:
+        """Its entry in the legend of a plot that cannot show it."""
+        return Line2D([], [], linestyle=""), f"{self.name} ({why})"
+
+
+def look(number: int) -> dict[str, Any]:
+    """A colour, a dash and a marker. The last two tell lines apart in greyscale."""
+    return {
+        "color": COLOURS[number % len(COLOURS)],
+        "linestyle": _DASHES[number % len(_DASHES)],
+        "marker": MARKERS[number % len(MARKERS)],
+        "linewidth": 1.2,
+        "markersize": 4.5,
+        "markeredgecolor": "white",
+        "markeredgewidth": 0.4,
+    }
+
+
+def settings(study: Study) -> list[Setting]:
+    """The study's settings, in its order."""
+    return [
+        Setting(str(label), runs["setting"].iloc[0], study.labels.index(label), runs)
+        for label, runs in study.runs.groupby("label", sort=False)
+    ]
+
+
+def of_several(key: Key) -> Key:
+    """A single setting needs no legend, as the title names it."""
+    return key if len(key) > 1 else ()
+
+
+def title(study: Study, note: str = "", *, shown: int | None = None, pooled: bool = False) -> list[str]:
+    """The tasks and runs, of which the plot has `shown` so many, and the models unless a legend has them."""
+    runs = study.runs
+    tasks = runs["task"].unique()
+    extent = f"seed {runs['seed'].iloc[0]}" if len(runs) == 1 else count(len(runs), "run")
+    if shown is not None and shown < len(runs):
+        extent = f"{shown:,} of {extent}"
+    what = ", ".join(filter(None, [tasks[0] if len(tasks) == 1 else count(len(tasks), "task"), extent, note]))
+    if runs["label"].nunique() == 1:
+        return [what, runs["label"].iloc[0]]
+    return [what, *runs["models"].unique()] if pooled or runs["models"].nunique() == 1 else [what]
+
+
+def name_of(column: str) -> str:
+    """A column's name on an axis."""
+    return _NAMES.get(column, column)
+
+
+def ticks_for(axis: Axis, column: str) -> None:
+    """Few and short ticks, which are whole numbers for what is counted."""
+    counted = column in ("generation", "candidates", "model_calls", "tokens", "cells", "tests_passed")
+    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=counted, min_n_ticks=2 - counted))
+    if counted:
+        axis.set_major_formatter(EngFormatter(sep="", usetex=False, useMathText=False))
+
+
+def percent(ax: Axes) -> None:
+    """Make the y axis a share."""
+    ax.set_ylim(-0.03, 1.03)
+    ax.set_yticks(np.linspace(0, 1, 5))
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+
+
+def require(study: Study, present: object, what: str) -> None:
+    """Refuse a plot that has nothing to show, with the runs' first error if they have one."""
+    if not present:
+        errors = study.runs["error"].dropna()
+        cause = f" A run failed with: {errors.iloc[0]}" if len(errors) else ""
+        raise InputError(f"There is nothing to plot: no run has {what}.{cause}")
+
+
+def one_task(study: Study, what: str) -> None:
+    """Refuse to mix `what` across tasks."""
+    if len(tasks := study.runs["task"].unique()) > 1:
+        raise InputError(
+            f"The {what} of {len(tasks)} tasks cannot be compared. Choose one: study.only(task={tasks[0]!r})."
+        )
