@@ -22,6 +22,8 @@ class Task:
     setup: str | None = None
     score: str | None = None
     python: str | None = None
+    through: str | None = None
+    """A command on the host, such as a container engine, through which `test`, `lint` and `score` run."""
     env: Mapping[str, str] = field(default_factory=dict)
     editable: tuple[str, ...] | None = None
     must_pass: tuple[str, ...] | None = None

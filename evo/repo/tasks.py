@@ -33,6 +33,7 @@ class _TaskFile:
     setup: str | None = None
     score: str | None = None
     python: str | None = None
+    through: str | None = None
     env: dict[str, str] = field(default_factory=dict)
     editable: tuple[str, ...] | None = None
     must_pass: tuple[str, ...] | None = None
