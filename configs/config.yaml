@@ -12,6 +12,7 @@ defaults:
   - override hydra/hydra_logging: none
 
 task: python-multi-fault
+suite: null
 goal: null
 test: null
 start: null
@@ -30,6 +31,12 @@ budget:
   usd: null
   tokens: null
   minutes: null
+
+sweep:
+  jobs: null
+  usd: null
+  variants: []
+  dry_run: false
 
 retry:
   times: 7
@@ -58,4 +65,4 @@ hydra:
     chdir: false
   sweep:
     dir: runs
-    subdir: ""
+    subdir: .hydra

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from evo import plot
     from evo.analysis.study import load
-    from evo.api import resume, run
+    from evo.api import resume, run, sweep
 
-__all__ = ["load", "plot", "resume", "run"]
+__all__ = ["load", "plot", "resume", "run", "sweep"]
 
-_HOMES = {"load": "evo.analysis.study", "resume": "evo.api", "run": "evo.api"}
+_HOMES = {"load": "evo.analysis.study", "resume": "evo.api", "run": "evo.api", "sweep": "evo.api"}
 
 
 def __getattr__(name: str) -> Any:

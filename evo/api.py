@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from evo.analysis.result import Result
 from evo.core.errors import EvoError, InputError
@@ -10,6 +11,9 @@ from evo.experiment.conduct import conduct
 from evo.experiment.overrides import from_command_line, from_python
 from evo.experiment.resume import config_to_resume
 from evo.experiment.settings import Config
+
+if TYPE_CHECKING:
+    from evo.analysis.study import Study
 
 
 def run(*overrides: str, config_dir: str | None = None, **keys: object) -> Result:
@@ -20,8 +24,26 @@ def run(*overrides: str, config_dir: str | None = None, **keys: object) -> Resul
     """
     config = Composer([*map(from_command_line, overrides), *from_python(keys)], config_dir).single()
     if config is None:
-        raise InputError("That experiment is a sweep. Start it with the command `evo run`.")
+        raise InputError("Those keys make a sweep. Start it with evo.sweep.")
     return _finish(config)
+
+
+def sweep(*overrides: str, config_dir: str | None = None, **keys: object) -> "Study":
+    """Do a run for each combination of values, as `evo run -m` does, and return them all.
+
+    A list or a range holds values: ``evo.sweep(suite="core", strategy=["evolve", "rex"], seed=range(5))``.
+    A job that fails is a row of the study. Calling it again does only what is left.
+    """
+    from evo.sweeps import Sweep, View
+
+    typed = [from_command_line(each, sweep=True) for each in overrides]
+    planned = Sweep(Composer([*typed, *from_python(keys, sweep=True)], config_dir))
+    if planned.options.dry_run:
+        raise InputError("A dry run is for the command: evo run --dry-run KEY=VALUE.")
+    from evo.analysis.study import load
+
+    planned.run(View())
+    return load(planned.root)
 
 
 def resume(folder: str | os.PathLike[str], *overrides: str, **keys: object) -> Result:

@@ -1,5 +1,12 @@
+import os
+import signal
+import socket
 import subprocess
+import sys
 from pathlib import Path
+
+import httpx
+import pytest
 
 import evo
 from evo.tracking import tracking_uri
@@ -52,3 +59,44 @@ def test_a_broken_store_costs_a_warning_and_not_the_run(tmp_path, monkeypatch, c
     assert subprocess.run(command("run", *keys), check=False).returncode == 0
     assert "MLflow did not get this run" in capfd.readouterr().err
     assert Path("run/result.json").exists()
+
+
+def nested():
+    """The sweep's own run, and the seeds of its finished children."""
+    runs = stored()[1]
+    (parent,) = [run for run in runs if "mlflow.parentRunId" not in run.data.tags]
+    children = [run for run in runs if run.data.tags.get("mlflow.parentRunId") == parent.info.run_id]
+    assert {run.info.status for run in runs} == {"FINISHED"}
+    return parent, sorted(run.data.params["seed"] for run in children)
+
+
+def test_a_sweeps_runs_are_nested_once_each_also_those_that_were_done_untracked(tmp_path):
+    keys = {"task": write(tmp_path, SHOP), "budget": {"candidates": 1}}
+    evo.sweep(**keys, seed=0, tracking="none")
+    evo.sweep(**keys, seed=[0, 1])
+    evo.sweep(**keys, seed=[0, 1])
+    parent, seeds = nested()
+    assert seeds == ["0", "1"]
+    assert "report.html" in [each.path for each in stored()[0].list_artifacts(parent.info.run_id)]
+
+
+@pytest.mark.external
+def test_a_sweep_is_nested_on_an_mlflow_server(tmp_path, monkeypatch):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    url = f"http://127.0.0.1:{port}"
+    serve = [sys.executable, "-m", "mlflow", "server", "--port", str(port), "--workers", "1"]
+    serve += ["--backend-store-uri", "sqlite:///server.db"]
+    monkeypatch.setenv("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")
+    with subprocess.Popen(serve, start_new_session=True) as server:
+        try:
+            transport = httpx.HTTPTransport(retries=9)
+            with httpx.Client(transport=transport, timeout=120) as client:
+                client.get(f"{url}/health").raise_for_status()
+            monkeypatch.setenv("MLFLOW_TRACKING_URI", url)
+            keys = {"task": write(tmp_path, SHOP), "budget": {"candidates": 1}}
+            evo.sweep(**keys, seed=[0, 1])
+            evo.sweep(**keys, seed=[0, 1, 2])
+            assert nested()[1] == ["0", "1", "2"]
+        finally:
+            os.killpg(server.pid, signal.SIGKILL)

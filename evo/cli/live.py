@@ -22,9 +22,8 @@ from evo.runtime import Budget
 def watch(plan: Plan, folder: RunFolder) -> Iterator[None]:
     """Show the run in `folder` until the block ends."""
     resumed = " (continued)" if folder.summary.spent.candidates else ""
-    heading = (
-        f"{plan.task.name}: {plan.strategy} with {plan.ensemble.label}, seed {plan.settings.seed}{resumed}"
-    )
+    method = f"{plan.settings.strategy_name} with {plan.ensemble.label}"
+    heading = f"{plan.task.name}: {method}, seed {plan.settings.seed}{resumed}"
     view = _View(harmless(heading), plan.settings.budget, folder)
     folder.journal.follow(view, only=Generation)
     view.begin()

@@ -1,12 +1,11 @@
 """What is printed when a run ends: the patch, the verdict, the cost, and what to type next."""
 
-import os
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
 from evo.analysis.result import Result, count
-from evo.cli.terminal import console, harmless
+from evo.cli.terminal import console, harmless, short
 from evo.experiment.plan import Plan
 from evo.repo import apply_command, bundled_tasks
 from evo.tracking import tracking_uri
@@ -23,9 +22,9 @@ _STYLES = {
 }
 
 
-def print_summary(result: Result, plan: Plan, *, brief: bool) -> None:
-    """A `brief` one, for a job of a sweep, has no patch and no commands."""
-    if result.patch and not brief:
+def print_summary(result: Result, plan: Plan) -> None:
+    """Print how the run ended."""
+    if result.patch:
         console.print()
         _print_patch(harmless(result.patch))
     console.print()
@@ -35,9 +34,9 @@ def print_summary(result: Result, plan: Plan, *, brief: bool) -> None:
         console.print(harmless(f"Set aside as flaky: {', '.join(result.flaky)}"))
     if result.skipped:
         console.print(f"Not counted: {count(len(result.skipped), 'skipped test')}, listed in the report.")
-    console.print(harmless(f"Report: {_short(result.folder / 'report.md')}"))
+    console.print(harmless(f"Report: {short(result.folder / 'report.md')}"))
     console.print()
-    for purpose, command in () if brief else _next_commands(result, plan):
+    for purpose, command in _next_commands(result, plan):
         console.print(f"{purpose}:")
         console.print(harmless(f"  {command}"), style="cyan")
 
@@ -53,7 +52,7 @@ def _print_patch(patch: str) -> None:
 
 
 def _next_commands(result: Result, plan: Plan) -> Iterator[tuple[str, str]]:
-    resume = shlex.join(["evo", "resume", _short(result.folder)])
+    resume = shlex.join(["evo", "resume", short(result.folder)])
     limit = getattr(plan.settings.budget, result.stop_reason, None)
     if result.stop_reason in ("interrupted", "error"):
         yield "To go on, once the error below is put right" if result.error else "To go on", resume
@@ -70,7 +69,3 @@ def _next_commands(result: Result, plan: Plan) -> Iterator[tuple[str, str]]:
     store = tracking_uri()
     if plan.settings.tracking == "mlflow" and Path(store.removeprefix("sqlite:///")).is_file():
         yield "To see each generation in MLflow", shlex.join(["mlflow", "ui", "--backend-store-uri", store])
-
-
-def _short(path: Path) -> str:
-    return os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)

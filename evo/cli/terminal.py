@@ -4,6 +4,7 @@ import logging
 import os
 import re
 import sys
+from pathlib import Path
 
 from rich.console import Console
 
@@ -23,6 +24,11 @@ console = _Console(markup=False, emoji=False, highlight=False, soft_wrap=True)
 def harmless(text: str) -> str:
     """`text` without the control characters that could move the cursor or retitle the window."""
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", printable(text).replace("\r\n", "\n"))
+
+
+def short(path: Path) -> str:
+    """`path` as one would type it in the working folder."""
+    return os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)
 
 
 class _Handler(logging.Handler):

@@ -1,9 +1,11 @@
 """Hydra, with evo's config folder and errors that name the key."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from functools import cached_property
+from itertools import islice
+from typing import Any
 
 import yaml
 from hydra import version
@@ -11,7 +13,9 @@ from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.hydra import Hydra
 from hydra._internal.utils import create_config_search_path
 from hydra.core.config_search_path import SearchPathQuery
-from hydra.core.hydra_config import HydraConfig
+from hydra.core.config_store import ConfigStore
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Override
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
@@ -22,7 +26,7 @@ from evo.experiment.own_configs import checked_folder
 from evo.experiment.settings import Config, flatten
 from evo.repo.bundled import bundled
 
-T = TypeVar("T")
+MAX_JOBS = 100_000
 
 
 class Composer:
@@ -33,7 +37,7 @@ class Composer:
     """
 
     def __init__(self, overrides: Sequence[str], config_dir: str | None = None, name: str = "config") -> None:
-        self._overrides = list(overrides)
+        self.overrides = list(overrides)
         self._name = name
         search_path = create_config_search_path(str(bundled("configs")))
         if config_dir is not None:
@@ -41,38 +45,71 @@ class Composer:
             search_path.prepend("command-line", f"file://{folder}", SearchPathQuery(provider="schema"))
         if version.getbase() is None:
             version.setbase("1.3")
-        self._hydra = Hydra("evo", ConfigLoaderImpl(search_path))
+        self.hydra = Hydra("evo", ConfigLoaderImpl(search_path))
+
+    @cached_property
+    def first(self) -> DictConfig:
+        """Hydra's whole config, with the first of each key's values."""
+        return self._compose([values[0] for values in self.axes(self.overrides).values()])
 
     def single(self) -> Config | None:
-        """The config of the one run; `None` if an experiment file makes it a sweep."""
-        with self._explained():
-            config = self._compose(self._overrides)
-            return None if config.hydra.mode == RunMode.MULTIRUN else _plain(config)
+        """The config of the one run; `None` if a suite, an experiment or a `sweep` key makes it a sweep."""
+        with self.explained():
+            first = self.first
+            if first.hydra.mode == RunMode.MULTIRUN or first.suite or any(first.sweep.values()):
+                return None
+            for key, values in self.axes(self.overrides).items():
+                if values[1:]:
+                    raise InputError(
+                        f"'{key}' has several values. Add -m to sweep over them, or write a list as [a,b]."
+                    )
+            return run_config(first)
 
-    def sweep(self, job: Callable[[Config, str], T]) -> list[T]:
-        """What `job` gives for each config of the sweep and its overrides, through Hydra's launcher."""
-        roots = [
-            each.replace("out=", "hydra.sweep.dir=", 1) for each in self._overrides if re.match("out='", each)
-        ]
+    def axes(self, overrides: Sequence[str]) -> dict[str, list[str]]:
+        """By key, an override for each of its values. Of two for the same key, the later stands."""
+        axes = {}
+        for override in self._parse(overrides):
+            key = override.get_key_element()
+            if not override.is_sweep_override():
+                axes[key] = [str(override.input_line)]
+            elif not override.is_discrete_sweep():
+                raise InputError(f"'{override.input_line}' has no list of values. Write a,b,c or range(5).")
+            else:
+                axes[key] = [
+                    f"{key}={each}" for each in islice(override.sweep_string_iterator(), MAX_JOBS + 1)
+                ]
+                if not axes[key]:
+                    raise InputError(f"'{override.input_line}' has no values.")
+        return axes
 
-        def launch(config: DictConfig) -> T:
-            return job(_plain(config), " ".join(HydraConfig.get().overrides.task))
-
-        with self._explained():
-            overrides = [*self._overrides, *roots, "hydra.mode=MULTIRUN"]
-            batches = self._hydra.multirun(self._name, launch, overrides)
-        return [returned.return_value for batch in batches for returned in batch]
+    def configs(self, overrides: Sequence[str], variations: Iterable[Sequence[str]]) -> Iterator[Config]:
+        """The config of `overrides` with each variation of plain keys, which saves composing each."""
+        config = self._compose(overrides)
+        for variation in variations:
+            ConfigLoaderImpl._apply_overrides_to_config(self._parse(variation), config)
+            yield run_config(config)
 
     def show(self, part: str, *, resolve: bool) -> None:
         """Print the config, as ``--cfg`` does in any Hydra app."""
-        with self._explained():
-            self._hydra.show_cfg(self._name, self._overrides, part, None, resolve)
+        with self.explained():
+            self.hydra.show_cfg(self._name, self.overrides, part, None, resolve)
 
-    def _compose(self, overrides: list[str]) -> DictConfig:
-        return self._hydra.compose_config(self._name, overrides, RunMode.RUN)
+    def _parse(self, overrides: Sequence[str]) -> list[Override]:
+        return OverridesParser.create(self.hydra.config_loader).parse_overrides(list(overrides))
+
+    def _compose(self, overrides: Sequence[str]) -> DictConfig:
+        for override in self._parse(overrides):
+            if (
+                override.key_or_group == "strategy"
+                and isinstance(name := override.value(), str)
+                and "." in name
+            ):
+                ConfigStore.instance().store(name, {"_target_": name}, group="strategy")
+        return self.hydra.compose_config(self._name, list(overrides), RunMode.RUN)
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def explained(self) -> Iterator[None]:
+        """Turns Hydra's errors into ones that name the key and the remedy."""
         try:
             yield
         except MissingConfigException as error:
@@ -88,26 +125,22 @@ class Composer:
             raise InputError(self._explain(str(error))) from None
 
     def _explain(self, message: str) -> str:
-        if ambiguous := re.match(r"Ambiguous value for argument '(.*)'", message):
-            return (
-                f"'{ambiguous[1]}' has several values. Add -m to sweep over them, or write a list as [a,b]."
-            )
         if not (unknown := re.match(r"Could not override '(.*)'", message)):
             return message.partition("\n    full_key")[0]
-        groups = self._hydra.config_loader.list_groups("")
-        chosen = [each.partition(",")[0] for each in self._overrides if each.partition("=")[0] in groups]
-        config = OmegaConf.to_container(_job(self._compose(chosen)))
-        known = [key for key in flatten(config) if not key.endswith("_target_")]
+        groups = self.hydra.config_loader.list_groups("")
+        chosen = [values[0] for key, values in self.axes(self.overrides).items() if key in groups]
+        config = OmegaConf.to_container(self._compose(chosen))
+        known = [key for key in flatten(config) if not re.search(r"^hydra\.|_target_$", key)]
         key = unknown[1]
         if key.startswith("models.") and not any(each.startswith("models=") for each in chosen):
             return f"{key} is not a key of models=offline. Name a preset too, such as models=endpoint."
         return f"{key} is not a known key. {did_you_mean(key, {*known, *groups} - {'hydra'})}"
 
 
-def _job(config: DictConfig) -> DictConfig:
-    return OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
-
-
-def _plain(config: DictConfig) -> Config:
-    values: Any = OmegaConf.to_container(_job(config), resolve=True, throw_on_missing=True)
+def run_config(config: DictConfig) -> Config:
+    """The keys of one run as plain values, without those that belong to Hydra or to a sweep."""
+    ours = OmegaConf.masked_copy(
+        config, [str(key) for key in config if key not in ("hydra", "suite", "sweep")]
+    )
+    values: Any = OmegaConf.to_container(ours, resolve=True, throw_on_missing=True)
     return dict(values)

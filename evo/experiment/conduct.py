@@ -15,16 +15,20 @@ from evo.experiment.settings import Config
 from evo.experiment.tuning import tuned
 from evo.journal import cannot_write
 from evo.repo import export_patch, scratch_folder
-from evo.tracking import Tracker
+from evo.tracking import Parent, Tracker
 
 Watch = Callable[[Plan, RunFolder], AbstractContextManager[object]]
 """Shows a run while it goes on."""
 
 
 def conduct(
-    config: Config, *, sweep: bool = False, watch: Watch = lambda *_: nullcontext()
+    config: Config,
+    *,
+    sweep: bool = False,
+    parent: Parent | None = None,
+    watch: Watch = lambda *_: nullcontext(),
 ) -> tuple[Result, Plan]:
-    """Do the run that `config` describes, or what is left of it.
+    """Do the run that `config` describes, or what is left of it. In a `sweep`, `out` is the root folder.
 
     An `EvoError` or a Ctrl-C that stops the search gives a result like any other, with that `stop_reason`.
     Any other error, and a Ctrl-C at any other time, is raised once all that there is has been saved.
@@ -40,7 +44,7 @@ def conduct(
         def when_ready() -> None:
             folder.keep()
             if plan.settings.tracking == "mlflow":
-                tracker = Tracker(folder.journal, folder.header)
+                tracker = Tracker(folder.journal, folder.header, parent)
                 stack.callback(lambda: tracker.finish(folder.summary.result))
 
         finish = None
@@ -50,7 +54,7 @@ def conduct(
             with watch(plan, folder):
                 finish = interrupts.run(partial(_search, plan, folder, scratch, when_ready))
             _save(finish, plan, folder)
-        result = _publish(folder)
+        result = _publish(folder, plots=not sweep)
         if finish and finish.crash:
             finish.crash.add_note(f"The run is saved in {folder.path}, and can be resumed.")
             raise finish.crash
@@ -83,14 +87,14 @@ def _save(finish: Finish | None, plan: Plan, folder: RunFolder) -> None:
     folder.journal.append("end", uuid.uuid4().hex, finish.ending)
 
 
-def _publish(folder: RunFolder) -> Result:
+def _publish(folder: RunFolder, *, plots: bool) -> Result:
     result = folder.summary.result
     assert result, "The journal ends with an ending."
     folder.write("result.json", result.to_json().encode())
     from evo.analysis.report import write_report  # pandas and matplotlib take a second to load.
 
     try:
-        write_report(result)
+        write_report(result, plots=plots)
     except OSError as error:
         raise cannot_write(folder.path / "report.md", error) from error
     return result

@@ -13,7 +13,7 @@ from evo.core.errors import InputError
 from evo.core.model import Message, Model, Request
 from evo.core.validation import build
 from evo.experiment.settings import Config, Settings, component, section
-from evo.models import ApiModel
+from evo.models import ApiModel, LocalModel
 from evo.operators import Panel
 from evo.prompts import Format
 from evo.routing import Arm, Tier
@@ -85,6 +85,16 @@ class Ensemble:
     def offline(self) -> bool:
         """Whether all code comes from the offline engine's templates."""
         return all(isinstance(each.writer, OfflineAgent) for each in self.members)
+
+    @property
+    def free(self) -> bool:
+        """Whether no call can cost money. It may wait for litellm to load."""
+        return self.offline or all(arm.price == 0 for arm in self.agents)
+
+    @property
+    def local(self) -> bool:
+        """Whether a model runs on this machine's cores."""
+        return any(isinstance(each.writer, LocalModel) for each in self.members)
 
 
 def assemble(settings: Settings) -> Ensemble:

@@ -52,14 +52,8 @@ class RunFolder:
             raise
 
     def write(self, name: str, content: bytes) -> None:
-        """Replace a file in one step, so that no kill leaves half of it."""
-        unfinished = self.path / f".{name}.part"
-        try:
-            unfinished.write_bytes(content)
-            unfinished.replace(self.path / name)
-        except OSError as error:
-            unfinished.unlink(missing_ok=True)
-            raise cannot_write(self.path / name, error) from error
+        """Replace one of its files."""
+        write_whole(self.path / name, content)
 
     def keep(self) -> None:
         """The run was not refused: from now on it stays, and is resumed with the present keys."""
@@ -81,8 +75,9 @@ class RunFolder:
         self.write(CONFIG, self._config)
         # A run inside the task's own repository must not become part of its next snapshot, or of a commit.
         self.write(".gitignore", b"*\n")
-        names = plan.task.name, plan.strategy, plan.ensemble.label, plan.settings.seed
-        header = Header(journal.FORMAT, uuid.uuid4().hex, *names, plan.identity, _versions(), SEARCH)
+        names = plan.task.name, plan.settings.strategy_name, plan.ensemble.label, plan.settings.seed
+        facts = plan.identity, _versions(), SEARCH, plan.task.tags
+        header = Header(journal.FORMAT, uuid.uuid4().hex, *names, *facts)
         self.journal.append("run", header.id, header)
         return header
 
@@ -109,6 +104,17 @@ class RunFolder:
         if changed := _differences(header.versions, _versions()):
             log.warning("This run began with another version of %s, so it may not replay exactly.", changed)
         return header
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Replace a file in one step, so that no kill leaves half of it."""
+    unfinished = path.with_name(f".{path.name}.part")
+    try:
+        unfinished.write_bytes(content)
+        unfinished.replace(path)
+    except OSError as error:
+        unfinished.unlink(missing_ok=True)
+        raise cannot_write(path, error) from error
 
 
 def _versions() -> dict[str, str]:

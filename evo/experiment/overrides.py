@@ -8,7 +8,7 @@ from hydra.core.override_parser.types import Quote, QuotedString
 
 from evo.core.errors import InputError
 
-TEXT_KEYS = ("task", "goal", "test", "start", "out", "prompts.dir")
+TEXT_KEYS = ("task", "suite", "goal", "test", "start", "out", "prompts.dir")
 """Their values are plain text: commas, brackets, quotes and ``${...}`` mean nothing in them."""
 
 
@@ -25,11 +25,18 @@ def from_command_line(argument: str, *, sweep: bool = False) -> str:
     return f"{key}={','.join(map(_text, value.split(',') if sweep and key == 'task' else [value]))}"
 
 
-def from_python(keys: Mapping[str, object], prefix: str = "") -> Iterator[str]:
-    """The overrides for keyword arguments; ``budget={"usd": 1}`` stands for ``budget.usd=1``."""
+def from_python(keys: Mapping[str, object], prefix: str = "", *, sweep: bool = False) -> Iterator[str]:
+    """The overrides for keyword arguments; ``budget={"usd": 1}`` stands for ``budget.usd=1``.
+
+    In a `sweep`, a list or a range holds the values to sweep over.
+    """
     for key, value in keys.items():
         if isinstance(value, Mapping):
-            yield from from_python(value, f"{prefix}{key}.")
+            yield from from_python(value, f"{prefix}{key}.", sweep=sweep)
+        elif sweep and isinstance(value, list | tuple | range) and prefix != "sweep.":
+            if not value:
+                raise InputError(f"{prefix}{key} has no values.")
+            yield f"{prefix}{key}={','.join(map(_value, value))}"
         else:
             yield f"{prefix}{key}={_value(value)}"
 
@@ -37,6 +44,8 @@ def from_python(keys: Mapping[str, object], prefix: str = "") -> Iterator[str]:
 def _value(value: object) -> str:
     if isinstance(value, str | os.PathLike):
         return _text(os.fspath(value))
+    if isinstance(value, type):
+        return f"{value.__module__}.{value.__qualname__}"
     if isinstance(value, list | tuple):
         return f"[{','.join(map(_value, value))}]"
     if isinstance(value, Mapping):

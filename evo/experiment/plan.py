@@ -2,7 +2,7 @@
 
 import logging
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -10,6 +10,7 @@ from evo.core.candidate import Candidate, digest
 from evo.core.errors import InputError
 from evo.core.task import Task
 from evo.experiment.ensemble import Ensemble, assemble
+from evo.experiment.own_code import own_code
 from evo.experiment.settings import Config, Settings, flatten
 from evo.repo import Editable, Snapshot, bundled_tasks, import_patch, load_task
 
@@ -40,17 +41,18 @@ class Plan:
     editable: Editable
     start: Candidate
 
-    @property
-    def strategy(self) -> str:
-        """The strategy's name: `best_of_n` for the class `BestOfN`."""
-        return re.sub(r"(?<!^)(?=[A-Z])", "_", type(self.settings.strategy).__name__).lower()
+    def varied(self, config: Config, settings: Settings, ensemble: Ensemble) -> "Plan":
+        """The plan of another config with the same task, goal, test and start, which are not read again."""
+        config = _absolute(config, settings, self.task)
+        return replace(self, config=config, settings=settings, ensemble=ensemble)
 
     @cached_property
     def identity(self) -> Config:
         """All that affects the result, bar the budget. A run is resumed only under the same identity."""
-        keys = {key: value for key, value in flatten(self.config).items() if not _NO_EFFECT.fullmatch(key)}
         described = {name: value for name, value in vars(self.task).items() if name not in _LABELS}
-        return {key: value for key, value in keys.items() if not _ONLY_NAMES.fullmatch(key)} | {
+        if not self.task.through:  # Older runs were hashed without this field.
+            del described["through"]
+        return identifying(self.config) | {
             "task.repo": self.snapshot.digest,
             "task.description": digest(described),
             "task.start": self.start.id,
@@ -62,15 +64,24 @@ class Plan:
         """A folder name that is the same for the same run, and differs for any other."""
         others = {key: value for key, value in flatten(self.config).items() if _ONLY_NAMES.fullmatch(key)}
         task = re.sub(r"[^\w.-]+", "-", self.task.name).strip("-.")[:60] or "task"
-        return f"{task}-{self.strategy}-s{self.settings.seed}-{digest([self.identity, others])[:8]}"
+        unique = digest([self.identity, others | own_code(self.config)])[:8]
+        return f"{task}-{self.settings.strategy_name}-s{self.settings.seed}-{unique}"
+
+
+def affects_result(key: str) -> bool:
+    """Whether the value of `key` can change what a run finds."""
+    return not _NO_EFFECT.fullmatch(key)
+
+
+def identifying(config: Config) -> Config:
+    """The keys that a resumed run must keep."""
+    keys = flatten(config).items()
+    return {key: value for key, value in keys if affects_result(key) and not _ONLY_NAMES.fullmatch(key)}
 
 
 def make_plan(config: Config, scratch: Path) -> Plan:
     """Check `config`, the cheapest things first, and read the task's repository into `scratch`."""
     settings = Settings.of(config)
-    if "tests" not in settings.stages:
-        raise InputError("cascade.tests cannot be left out: without it no candidate can pass.")
-    _ = settings.prompts.sources
     task = load_task(settings.task, goal=settings.goal, test=settings.test)
     start = _patch_file(settings.start)
     ensemble = assemble(settings)
@@ -86,14 +97,17 @@ def make_plan(config: Config, scratch: Path) -> Plan:
             )
     if not editable.paths:
         log.warning("No file of %s may be edited, so a patch can only add files.", task.repo)
+    return Plan(_absolute(config, settings, task), settings, ensemble, task, snapshot, editable, candidate)
 
-    # With absolute paths, the stored config means the same from any working folder.
+
+def _absolute(config: Config, settings: Settings, task: Task) -> Config:
+    """With absolute paths, the stored config means the same from any working folder."""
     prompts = config["prompts"] | {
         "dir": settings.prompts.dir and str(Path(settings.prompts.dir).expanduser().resolve())
     }
     named = settings.task if settings.task in bundled_tasks() else str(task.folder or task.repo)
-    stored = config | {"task": named, "start": start and str(start), "prompts": prompts}
-    return Plan(stored, settings, ensemble, task, snapshot, editable, candidate)
+    start = _patch_file(settings.start)
+    return config | {"task": named, "start": start and str(start), "prompts": prompts}
 
 
 def _patch_file(start: str | None) -> Path | None:

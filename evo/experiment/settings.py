@@ -2,6 +2,7 @@
 
 import os
 import pkgutil
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
@@ -52,7 +53,16 @@ class Settings:
         built |= {
             key: component(section(config, key), key) for key in ("strategy", "router", "review", "executor")
         }
-        return build(cls, config | built, "")
+        settings = build(cls, config | built, "")
+        if "tests" not in settings.stages:
+            raise InputError("cascade.tests cannot be left out: without it no candidate can pass.")
+        _ = settings.prompts.sources
+        return settings
+
+    @property
+    def strategy_name(self) -> str:
+        """`best_of_n` for the class `BestOfN`."""
+        return re.sub(r"(?<!^)(?=[A-Z])", "_", type(self.strategy).__name__).lower()
 
     @property
     def stages(self) -> dict[str, Stage]:

@@ -74,25 +74,6 @@ def test_a_run_without_a_fix_is_a_result_unless_ci_is_set(shop, capsys):
     assert "Solved" in capsys.readouterr().out
 
 
-def test_a_sweep_takes_paths_from_the_working_folder_and_a_failed_job_stops_no_other(capsys):
-    write(Path("shop"), SHOP)
-    keys = ["task=nowhere,shop", "seed=0,1", "tracking=none", "budget.candidates=1", "out=my sweep"]
-    assert main(["run", "-m", *keys]) == 2
-    assert len(list(Path("my sweep").glob("*/result.json"))) == 2
-    assert capsys.readouterr().err.count("'nowhere' is neither") == 2
-    assert {path.name for path in Path().iterdir()} == {"my sweep", "shop"}
-
-
-def test_an_experiment_file_starts_its_own_sweep(shop):
-    assert (
-        main(
-            ["run", "experiment=crossover", f"task={shop}", "tracking=none", "budget.candidates=0", "seed=0"]
-        )
-        == 0
-    )
-    assert len(list(Path("runs").glob("*/result.json"))) == 2
-
-
 @pytest.mark.parametrize(
     ("keys", "message"),
     [

@@ -9,13 +9,16 @@ examples:
   evo run task=. test="pytest -q tests/unit" goal="Dates before 1970 parse" models=ollama
   evo run models=endpoint models.api_base=http://localhost:8000/v1 models.fast.name=NAME
   evo run -m seed=0,1,2 router=bandit,fixed    a sweep
+  evo run -m suite=core strategy=evolve,rex    a set of tasks, and a report that compares
+  evo run experiment=strategies --dry-run      a study's jobs, and the most that they can cost
   evo run --cfg job                            every key, with its value
 
 main keys:
   task      a bundled challenge (`evo tasks list`), a task folder or a plain repository
   models    offline, openai, anthropic, gemini, ollama, local or endpoint
   budget.candidates, budget.usd, budget.tokens, budget.minutes    hard limits; null lifts one
-  goal, test, start, strategy, seed, workers, window, router, review, out"""
+  goal, test, start, strategy, seed, workers, window, router, review, out
+  suite, experiment, sweep.jobs, sweep.usd"""
 
 
 def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
@@ -29,6 +32,7 @@ def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None
     )
     run.add_argument("keys", nargs="*", metavar="KEY=VALUE")
     run.add_argument("-m", "--multirun", action="store_true", help="one run for each combination of values")
+    run.add_argument("--dry-run", action="store_true", help="list a sweep's jobs and their worst-case cost")
     run.add_argument("-c", "--cfg", choices=["job", "hydra", "all"], help="print the config, and run nothing")
     run.add_argument("--resolve", action="store_true", help="with --cfg, fill in the interpolations")
     run.add_argument("-cd", "--config-dir", metavar="DIR", help="a folder of your own config files")

@@ -1,0 +1,71 @@
+"""A sweep's folder: claiming it, keeping its roster, and looking at its runs."""
+
+import json
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from pydantic import TypeAdapter
+
+from evo import journal
+from evo.analysis.result import Result, Spent, Summary
+from evo.core.errors import InputError
+from evo.experiment.folder import write_whole
+from evo.journal import roster
+from evo.journal.roster import Job, Roster, read_roster
+
+_LOCK = ".lock"
+
+
+def sweep_id(root: Path) -> str:
+    """The id of the sweep in `root`, or a new one if the folder is empty or holds only runs."""
+    if known := read_roster(root):
+        return known.id
+    others = (each for each in root.glob("*") if each.name not in (_LOCK, f".{roster.FILE_NAME}.part"))
+    if any(not (each / journal.FILE_NAME).exists() for each in others):
+        raise InputError(f"out: {root} holds other files. Name a new or an empty folder.")
+    return uuid.uuid4().hex
+
+
+@contextmanager
+def claimed(root: Path) -> Iterator[None]:
+    """Two processes on one sweep could each spend its whole cap."""
+    try:
+        root.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(root / _LOCK).acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"Another process is running {root}. Wait for it, or stop it.") from None
+    except OSError as error:
+        raise InputError(f"out: cannot write to {root}: {error.strerror}.") from None
+    with lock:
+        yield
+
+
+def write_roster(root: Path, identifier: str, jobs: Iterable[Job]) -> None:
+    """Replace sweep.json. Like a run, a sweep inside a task's repository must stay out of its snapshots."""
+    write_whole(root / roster.FILE_NAME, json.dumps(asdict(Roster(identifier, tuple(jobs)))).encode())
+    write_whole(root / ".gitignore", b"*\n")
+
+
+def finished(run: Path) -> Result | None:
+    """The result in the folder `run`, if it needs nothing more. The journal is far longer, and is not read."""
+    with suppress(OSError, ValueError, TypeError):
+        result = TypeAdapter(Result).validate_python(
+            json.loads((run / "result.json").read_bytes()) | {"folder": run}
+        )
+        if result.stop_reason not in ("interrupted", "error") and (run / "report.md").exists():
+            return result
+    return None
+
+
+def spent(run: Path) -> Spent | None:
+    """What the run in the folder `run` has cost so far; `None` if it has not begun."""
+    if not (run / journal.FILE_NAME).exists():
+        return None
+    summary = Summary(run)
+    for entry in journal.read(run):
+        summary(entry)
+    return summary.spent

@@ -1,0 +1,112 @@
+"""A sweep's jobs: planning them, and doing one."""
+
+import logging
+import traceback
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from logging.handlers import BufferingHandler
+from pathlib import Path
+
+from evo.analysis.result import Result
+from evo.core.candidate import digest
+from evo.core.errors import EvoError, InputError
+from evo.experiment.conduct import conduct
+from evo.experiment.ensemble import Ensemble, assemble
+from evo.experiment.plan import Plan, identifying, make_plan
+from evo.experiment.settings import Config, Settings
+from evo.journal.roster import Job
+from evo.repo import scratch_folder
+from evo.sweeps.grid import Point
+from evo.tracking import Parent
+
+
+@dataclass(frozen=True)
+class Planned:
+    """A job with a checked config. If its task cannot be read, `job.error` says why."""
+
+    job: Job
+    setting: tuple[str, ...]
+    config: Config
+    settings: Settings
+    ensemble: Ensemble
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What came of one attempt at a job."""
+
+    result: Result | None = None
+    error: str | None = None
+    status: int = 0
+    """The exit status that it would have had as a run of its own."""
+    notices: tuple[str, ...] = ()
+    """What it logged."""
+
+    @classmethod
+    def of(cls, result: Result, settings: Settings) -> "Outcome":
+        """The outcome of a job that came to a result."""
+        failed = result.error or result.stop_reason == "interrupted" or (settings.ci and not result.accepted)
+        return cls(result, result.error, int(bool(failed)))
+
+
+def plan_jobs(points: Sequence[Point], root: Path) -> list[Planned]:
+    """A job for each different point. A wrong key refuses the sweep; a bad task fails only its jobs."""
+    configs = [point.config | {"out": str(root)} for point in points]
+    checked = [Settings.of(config) for config in configs]
+    members = [assemble(each) for each in checked]
+    by_task = defaultdict(list)
+    for index, each in enumerate(checked):
+        by_task[each.task, each.goal, each.test, each.start].append(index)
+
+    planned = {}
+    for indices in by_task.values():
+        read = _read_task(configs[indices[0]])
+        for index in indices:
+            config, settings, ensemble = configs[index], checked[index], members[index]
+            names = settings.strategy_name, ensemble.label, settings.seed
+            if isinstance(read, Plan):
+                plan = read.varied(config, settings, ensemble)
+                config = plan.config
+                job = Job(plan.name, plan.task.name, *names, plan.identity, vars(settings.budget))
+            else:
+                task = Path(settings.task).name
+                job = Job(digest(config), task, *names, identifying(config), vars(settings.budget), read)
+            planned[index] = Planned(job, points[index].setting, config, settings, ensemble)
+    return list({each.job.folder: each for _, each in sorted(planned.items())}.values())
+
+
+def _read_task(config: Config) -> Plan | str:
+    """A plan that is good for its hashes only, or why there is none."""
+    try:
+        with scratch_folder() as scratch:
+            return make_plan(config, scratch)
+    except InputError as error:
+        return str(error)
+
+
+def do_job(config: Config, parent: Parent | None) -> Outcome:
+    """Conduct one run. Whatever goes wrong is in the outcome, so that it stops no other."""
+    with _notices() as records:
+        try:
+            result, plan = conduct(config, sweep=True, parent=parent)
+            outcome = Outcome.of(result, plan.settings)
+        except KeyboardInterrupt:
+            outcome = Outcome(status=1)
+        except EvoError as error:
+            outcome = Outcome(error=str(error), status=error.status)
+        except Exception:
+            outcome = Outcome(error=traceback.format_exc().strip(), status=1)
+        return replace(outcome, notices=tuple(each.getMessage() for each in records))
+
+
+@contextmanager
+def _notices() -> Iterator[list[logging.LogRecord]]:
+    """Keeps evo's warnings for the sweep's one view, which shows each once."""
+    logger, handler = logging.getLogger("evo"), BufferingHandler(capacity=1000)
+    logger.addHandler(handler)
+    try:
+        yield handler.buffer
+    finally:
+        logger.removeHandler(handler)
