@@ -13,7 +13,7 @@ from evo.analysis.plots import canvas, style
 from evo.analysis.study import Study
 from evo.journal.records import Ending, Minimised
 
-_OPERATORS = ("edit", "repair", "start", "crossover", "minimise")
+_OPERATORS = ("edit", "repair", "crossover", "minimise", "start")
 """Each has the look of its place here in every plot. A strategy's own come after them."""
 _MOST_VECTOR_DOTS = 500
 
@@ -44,7 +44,7 @@ def lineage(study: Study, *, ax: Axes | None = None) -> Axes:
     ax = canvas.axes(ax)
     key = _tree(ax, family)
     others = judged.drop(list(family), errors="ignore").dropna(subset="value")
-    dots = {"marker": "o", "markersize": 2, "markeredgewidth": 0, "color": "0.72", "linestyle": ""}
+    dots = {"marker": "o", "markersize": 2, "markeredgewidth": 0, "color": "0.65", "linestyle": ""}
     many = len(others) > _MOST_VECTOR_DOTS
     if len(others):
         # One that breaks every test would squeeze the lineage into a sliver, so they do not set the scale.
@@ -69,16 +69,16 @@ def _family(study: Study, judged: pd.DataFrame, y: str) -> dict[str, _Ancestor]:
     start = _Ancestor("start", (), 0, study.generations[y].iloc[0])
     columns = judged[["operator", "parents", "at", "value"]]
     known = {id_: _Ancestor(*row) for id_, *row in columns.itertuples()}
-    # A run that is still going has no winner yet, so the first to reach its best stands in.
-    ahead = judged[judged["value"] > np.nan_to_num(start.value, nan=-np.inf)]
-    leader = str(ahead["value"].idxmax()) if len(ahead) else "start"
-    folder, winner = study.folder(study.runs["run"].iloc[0]), leader
-    if study.runs["status"].iloc[0] == "finished" and len(ahead):
+    winner = _leader(judged, start.value)
+    run = study.runs.iloc[0]
+    if run["status"] == "finished":
+        folder, leader = study.folder(run["run"]), winner
         winner = list(journal.read(folder, Ending))[-1].parse(Ending).best.id
-    if winner not in known and len(ahead):
-        cuts = {each.data["smallest"]: each.data["winner"] for each in journal.read(folder, Minimised)}
-        at = study.runs["candidates"].iloc[0] * 1.05
-        known[winner] = _Ancestor("minimise", (cuts.get(winner, leader),), at, study.runs[y].iloc[0])
+        if winner not in known and not any(winner in each.parents for each in known.values()):
+            sources = {each.data["smallest"]: each.data["winner"] for each in journal.read(folder, Minimised)}
+            # Without that record, all that is known is that the strategy made it after its last proposal.
+            operator, parent = ("minimise", sources[winner]) if winner in sources else ("handed in", leader)
+            known[winner] = _Ancestor(operator, (parent,), run["candidates"] * 1.05, run[y])
     family: dict[str, _Ancestor] = {}
     waiting = [winner]
     while waiting:
@@ -86,6 +86,12 @@ def _family(study: Study, judged: pd.DataFrame, y: str) -> dict[str, _Ancestor]:
             family[id_] = known.get(id_, start)
             waiting += family[id_].parents
     return dict(sorted(family.items(), key=lambda item: item[1].at))
+
+
+def _leader(judged: pd.DataFrame, start: float) -> str:
+    """The first candidate to reach the best value, which stands in for the winner of an unfinished run."""
+    ahead = judged["value"][judged["value"] > np.nan_to_num(start, nan=-np.inf)]
+    return str(ahead.idxmax()) if len(ahead) else "start"
 
 
 def _tree(ax: Axes, family: dict[str, _Ancestor]) -> list[tuple[Line2D, str]]:
@@ -103,7 +109,7 @@ def _tree(ax: Axes, family: dict[str, _Ancestor]) -> list[tuple[Line2D, str]]:
     order = list(dict.fromkeys([*_OPERATORS, *operators]))
     key = []
     for operator in operators:
-        look = style.look(order.index(operator)) | {"linestyle": "", "markersize": 5.5, "zorder": 3}
+        look = style.look(order.index(operator)) | {"linestyle": "", "markersize": 6, "zorder": 3}
         own = {id_: pd.notna(each.value) for id_, each in family.items() if each.operator == operator}
         hollow = {"markerfacecolor": "white", "markeredgecolor": look["color"], "markeredgewidth": 0.9}
         for known, face in ((True, {}), (False, hollow)):

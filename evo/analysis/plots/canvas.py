@@ -73,7 +73,7 @@ def small(ax: Axes) -> float:
 
 
 def letter(ax: Axes, title: Sequence[str], x: str, y: str, key: Key = (), *, taller: float = 0) -> Axes:
-    """Add the lines of the title, the axis labels and a legend, which goes below so that it hides nothing.
+    """Add the lines of the title, the axis labels and a legend.
 
     A figure of our own grows to hold them, and by `taller` inches more.
     """
@@ -109,27 +109,31 @@ def _legend(ax: Axes, key: Key, letters: int) -> float:
     if (more := len(key) - _MOST_ENTRIES) > 1:
         key = [*key[:_MOST_ENTRIES], (Line2D([], [], linestyle=""), f"and {more} more")]
     names = [_wrapped(name, letters - _HANDLE) for _, name in key]
-    longest = max(len(line) for name in names for line in name.split("\n"))
-    below = ScaledTranslation(0, -4.3 * small(ax) / 72, ax.figure.dpi_scale_trans)
+    lines = [line for name in names for line in name.split("\n")]
     legend = ax.legend(
         [handle for handle, _ in key],
         ["?"] * len(key),  # A name that starts with an underscore would be left out.
-        loc="upper center",
-        bbox_to_anchor=(0.5, 0),
-        bbox_transform=ax.transAxes + below,
-        ncols=max((letters + 2) // (longest + _HANDLE), 1),
         fontsize=small(ax),
-        frameon=False,
-        borderpad=0,
-        borderaxespad=0,
         columnspacing=1,
         handlelength=2.8,
         handletextpad=0.5,
-        labelspacing=0.3,
+        labelspacing=0.3 if len(lines) == len(names) else 0.7,
+        **_placement(ax, len(lines), max((letters + 2) // (max(map(len, lines)) + _HANDLE), 1)),
     )
     for text, name in zip(legend.get_texts(), names, strict=True):
         text.set(text=name, **PLAIN)
+    legend.set_in_layout(not legend.get_frame_on())  # One with a frame lies over the axes.
     return legend.get_window_extent().height / ax.figure.dpi
+
+
+def _placement(ax: Axes, lines: int, columns: int) -> dict[str, Any]:
+    """Below the axes, where it hides nothing; unless the user's figure would cut it off or be crushed."""
+    fits = lines / columns * 1.4 * small(ax) < ax.bbox.height / ax.figure.dpi * 72 / 2
+    if ax.get_gid() != _OURS and not (fits and ax.figure.figure.get_layout_engine()):
+        return {"loc": "best", "edgecolor": "none"}
+    below = ax.transAxes + ScaledTranslation(0, -4.3 * small(ax) / 72, ax.figure.dpi_scale_trans)
+    anchor = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": below}
+    return anchor | {"ncols": columns, "frameon": False, "borderpad": 0, "borderaxespad": 0}
 
 
 def _wrapped(text: str, letters: int) -> str:

@@ -10,7 +10,7 @@ from evo.analysis.plots import canvas, style
 from evo.analysis.study import Study
 from evo.core.errors import InputError
 
-_MEASURES = {"tests": "groups of tests mended (●)", "size": "lines changed", "files": "files changed"}
+_MEASURES = {"tests": "tests mended (●)", "size": "lines changed"}
 _MOST_ROWS, _MOST_COLUMNS = 24, 9
 """Past these, only some rows or columns are named, and the cells hold no numbers."""
 _ROW = 0.13
@@ -41,7 +41,8 @@ def archive(study: Study, *, ax: Axes | None = None) -> Axes:
     mesh = ax.pcolormesh(grid, cmap="viridis", norm=norm, edgecolors="white", linewidth=border)
     if len(rows) <= _MOST_ROWS and len(columns) <= _MOST_COLUMNS:
         _numbers(ax, mesh, grid)
-    bar = ax.figure.colorbar(mesh, ax=ax, aspect=30, pad=0.03)
+    key = _unscored(ax, {cell for cell in zip(row, column, strict=True) if np.isnan(grid[cell])})
+    bar = ax.figure.colorbar(mesh, ax=ax, aspect=30, pad=0.03, ticks=None if low < high else [high])
     bar.set_label(f"Best {value}", fontsize=ax.xaxis.label.get_fontsize())
     bar.ax.tick_params(labelsize=canvas.small(ax), width=0.6)
     bar.ax.spines[:].set_visible(False)
@@ -52,7 +53,7 @@ def archive(study: Study, *, ax: Axes | None = None) -> Axes:
     ax.spines[:].set_visible(False)
     title = style.title(study, shown=elites["run"].nunique(), pooled=True)
     taller = max(min(len(rows), _MOST_ROWS) - 12, 0) * _ROW
-    return canvas.letter(ax, title, _name(others), _name([first]), taller=taller)
+    return canvas.letter(ax, title, _name(others), _name([first]), key, taller=taller)
 
 
 def _measures(elites: pd.DataFrame) -> tuple[str, ...]:
@@ -73,7 +74,7 @@ def _ranked(cells: list[Bins]) -> tuple[list[Bins], list[int]]:
 
 def _numbers(ax: Axes, mesh: QuadMesh, grid: np.ndarray) -> None:
     """Write each value in its cell, if they all fit."""
-    texts = {(row, column): f"{grid[row, column]:.3g}" for row, column in np.argwhere(~np.isnan(grid))}
+    texts = {(row, column): f"{grid[row, column]:.4g}" for row, column in np.argwhere(~np.isnan(grid))}
     if all(0 <= value <= 1 for value in grid[~np.isnan(grid)]):
         texts = {cell: f"{grid[cell]:.2f}" for cell in texts}
     if (max(map(len, texts.values())) + 1) * grid.shape[1] <= 5 * _MOST_COLUMNS:
@@ -83,6 +84,14 @@ def _numbers(ax: Axes, mesh: QuadMesh, grid: np.ndarray) -> None:
             ax.text(
                 column + 0.5, row + 0.5, text, color=colour, fontsize=size, ha="center", va="center_baseline"
             )
+
+
+def _unscored(ax: Axes, cells: set[tuple[int, int]]) -> canvas.Key:
+    """Only a candidate that passes the tests has a score, but its cell must not look empty."""
+    if not cells:
+        return ()
+    rows, columns = np.array(sorted(cells)).T + 0.5
+    return [(ax.plot(columns, rows, "x", color="0.4", markersize=4, markeredgewidth=0.7)[0], "fails a test")]
 
 
 def _ticks(bins: list[Bins], most: int) -> tuple[list[float], list[str]]:

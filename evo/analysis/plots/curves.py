@@ -32,9 +32,8 @@ def fitness(
     Each setting has a line for its mean, with a 95% band over tasks. `runs=True` draws each run too.
     `y` is the score if all tasks have one, else the fitness; any column of `study.generations` will do.
     """
-    return _Curves(x, y or ("score" if study.runs["scored"].all() else "fitness"), runs, bands).draw(
-        study, ax
-    )
+    scored = study.runs["scored"].all() and study.generations["score"].notna().any()
+    return _Curves(x, y or ("score" if scored else "fitness"), runs, bands).draw(study, ax)
 
 
 def cost(
@@ -69,8 +68,8 @@ class _Curves:
         rows = dict(list(frame.groupby(frame["run"].map(study.runs.set_index("run")["label"]))))
         costs = [column for column in (self.x, self.y) if column in COSTS]
         unknown = {label for label, each in rows.items() if each[costs].isna().any(axis=None)}
-        drawn = {label: each for label, each in rows.items() if each[self.y].notna().any()}
-        drawn = {label: each for label, each in drawn.items() if label not in unknown}
+        known = {label: each.dropna(subset=self.x) for label, each in rows.items() if label not in unknown}
+        drawn = {label: each for label, each in known.items() if each[self.y].notna().any()}
         style.require(study, drawn, f"a record of {self.y} against {self.x}")
         ax = canvas.axes(ax)
         key = [
@@ -83,8 +82,8 @@ class _Curves:
         style.ticks_for(ax.yaxis, self.y)
         sizes = [each["run"].nunique() for each in drawn.values()]
         title = style.title(study, "95% bands" if self.bands and max(sizes) > 1 else "", shown=sum(sizes))
-        y = style.name_of(self.y)
-        y = f"Best {self.y}" if self.y in ("fitness", "score") else f"{y} per run" if self.y in COSTS else y
+        y = f"Best {self.y}" if self.y in ("fitness", "score") else style.name_of(self.y)
+        y += " per run" if self.y in COSTS and max(sizes) > 1 else ""
         return canvas.letter(ax, title, style.name_of(self.x), y, style.of_several(key))
 
     def _check(self, study: Study) -> None:
@@ -112,7 +111,7 @@ class _Curves:
 
 
 def _aligned(rows: pd.DataFrame, x: str, y: str) -> tuple[NDArray[np.float64], pd.DataFrame]:
-    """Points along `x`, and a row for each run with its latest `y` at each. Its first holds from the start."""
+    """Points along `x`, and a row for each run with its latest `y` at each, or before that its first."""
     grid = np.unique(rows[x].to_numpy(float))
     if len(grid) > _POINTS:
         grid = np.linspace(grid[0], grid[-1], _POINTS)
@@ -128,8 +127,8 @@ def _each_run(ax: Axes, rows: pd.DataFrame, x: str, y: str, colour: str, steps: 
         *np.insert(rows[[x, y]].to_numpy(float), starts[1:], np.nan, axis=0).T,
         drawstyle="steps-post" if steps else "default",
         color=colour,
-        linewidth=0.4,
-        alpha=0.45,
+        linewidth=0.5,
+        alpha=0.6,
         zorder=1.5,
         rasterized=len(starts) > _MOST_VECTOR_RUNS,
     )

@@ -11,14 +11,14 @@ from evo.analysis.plots import canvas, style
 from evo.analysis.study import Study
 from evo.core.errors import InputError, did_you_mean
 
-_PASSED = {"apply": "applied", "repeat": "new"}
+_PASSED = {"apply": "applied", "repeat": "new", "tests": "tested"}
 _MOST_BINS = 20
 _LEAST_IN_A_BIN = 8
 _HATCHES = ("", "////", "....", "\\\\\\\\", "xxxx")
 
 
 def funnel(study: Study, *, ax: Axes | None = None) -> Axes:
-    """How many proposals applied, were new, got through each stage of the cascade, and beat their parent.
+    """How many proposals applied, were new, got past each stage, beat their parent and passed all tests.
 
     The bars count all runs together. With several settings, a marker gives each one's own share.
     """
@@ -71,7 +71,7 @@ def shares(study: Study, of: str | None = None, *, ax: Axes | None = None) -> Ax
 
 
 def _left(study: Study) -> pd.DataFrame:
-    """A row for each setting: its proposals that are left after each step. A step that it lacks stops none."""
+    """A row for each setting: its proposals that are left after each step. One that it lacks stops none."""
     labels = study.runs.set_index("run")["label"]
     stages, tallies = study.stages, study.tallies
     stopped = (
@@ -83,12 +83,15 @@ def _left(study: Study) -> pd.DataFrame:
     order = [stage for stage in order if stage != "score" or study.runs["scored"].any()]
     sums = tallies[["proposed", "gained"]].groupby(tallies["run"].map(labels)).sum()
     left = stopped.loc[sums.index, order].cumsum(axis=1).rsub(sums["proposed"], axis=0)
-    left = left.rename(columns=lambda stage: _PASSED.get(stage, f"through {stage}"))
-    return pd.concat([sums["proposed"], left, sums["gained"]], axis=1)
+    left = left.rename(columns=lambda stage: _PASSED.get(stage, f"past {stage}"))
+    passing = study.runs.groupby("label")["passing"].sum()[sums.index].astype(int).rename("pass all tests")
+    # Where a score decides, many pass all the tests and gain nothing.
+    last = sorted([sums["gained"], passing], key=lambda counts: -counts.sum())
+    return pd.concat([sums["proposed"], left, *last], axis=1)
 
 
 def _binned(routed: pd.DataFrame, by: "pd.Series[str] | pd.Series[bool]") -> pd.DataFrame:
-    """The share of each value of `by`, by the generation at which each bin starts, and at the last one's end."""
+    """The share of each value of `by`, at the generation where each bin starts, and where the last ends."""
     last, proposed = routed["generation"].max(), routed["proposed"]
     bins = int(np.clip(proposed.sum() // _LEAST_IN_A_BIN, 1, _MOST_BINS))
     width = -(-last // bins)
@@ -100,7 +103,7 @@ def _binned(routed: pd.DataFrame, by: "pd.Series[str] | pd.Series[bool]") -> pd.
 def _stacked(ax: Axes, routed: pd.DataFrame) -> canvas.Key:
     arms = routed["tier"] if routed["model"].nunique() == 1 else routed["tier"] + ": " + routed["model"]
     share = _binned(routed, arms)
-    layers = ax.stackplot(share.index, share.T, step="post", labels=share.columns, linewidth=0.6)
+    layers = ax.stackplot(share.index, share.T, step="post", labels=share.columns, linewidth=0)
     for number, layer in enumerate(layers):
         colour = np.array(to_rgb(style.look(number)["color"]))
         layer.set(facecolor=0.45 * colour + 0.55, edgecolor=colour, hatch=_HATCHES[number % len(_HATCHES)])

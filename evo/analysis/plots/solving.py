@@ -1,8 +1,9 @@
 """How often the settings solve their tasks, and at what cost."""
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.ticker import FormatStrFormatter, NullFormatter
+from matplotlib.ticker import NullFormatter
 
 from evo.analysis.plots import canvas, style
 from evo.analysis.statistics import cost_unit, groups, solve_curve
@@ -18,7 +19,7 @@ def solve_rate(study: Study, x: str | None = None, *, bands: bool = True, ax: Ax
     `x` is usd, tokens, model_calls, seconds or candidates; by default usd, for free or unpriced models
     tokens, and with no model candidates. A run that failed, or that hidden tests refute, counts as unsolved.
     """
-    x = _unit(study, x)
+    x, bands = _unit(study, x), bands and study.runs["label"].duplicated().any()
     curves = dict(list(solve_curve(study, x).groupby("label")))
     style.require(study, curves, f"a known cost in {x}")
     ax = canvas.axes(ax)
@@ -30,7 +31,7 @@ def solve_rate(study: Study, x: str | None = None, *, bands: bool = True, ax: Ax
         if bands:
             setting.shade(ax, curve["x"], curve["low"], curve["high"], steps=True, among=len(curves))
         key.append((setting.line(ax, curve["x"], curve["rate"], steps=True), setting.name))
-    style.ticks_for(ax.xaxis, x)
+    _cost_axis(ax, x, pd.Series([curve["x"].max() for curve in curves.values()]), margin=20)
     style.percent(ax)
     title = style.title(study, "95% bands" if bands else "")
     return canvas.letter(ax, title, f"{style.name_of(x)} per run", "Solve rate", style.of_several(key))
@@ -58,8 +59,8 @@ def frontier(study: Study, x: str | None = None, *, ax: Axes | None = None) -> A
         ax.plot(across, [rate, rate, np.nan, row["low"], row["high"]], color=colour, linewidth=0.7, alpha=0.5)
         face = colour if row["frontier"] else "white"
         dot = {"linestyle": "", "markerfacecolor": face, "markeredgecolor": colour, "markeredgewidth": 0.9}
-        key.append((ax.plot(cost, rate, zorder=3, clip_on=False, **setting.look | dot)[0], setting.name))
-    _cost_axis(ax, x, known["cost"].min(), known["cost"].max())
+        key.append((ax.plot(cost, rate, zorder=3, **setting.look | dot)[0], setting.name))
+    _cost_axis(ax, x, known["cost"], margin=2)
     style.percent(ax)
     entries = [*style.of_several(key), *([(line, "Pareto front")] if len(front) > 1 else [])]
     label = f"Mean {style.name_of(x).lower()} per run"
@@ -71,10 +72,12 @@ def _unit(study: Study, x: str | None) -> str:
     return x or cost_unit(study)
 
 
-def _cost_axis(ax: Axes, unit: str, least: float, most: float) -> None:
-    if least > 0 and most / least >= _LOGARITHMIC_FROM:
-        ax.set(xscale="log", xlim=(least / 3, most * 3))
-        ax.xaxis.set(major_formatter=FormatStrFormatter("%g"), minor_formatter=NullFormatter())
+def _cost_axis(ax: Axes, unit: str, costs: "pd.Series[float]", margin: float) -> None:
+    """From zero; or if the settings' `costs` are far apart, logarithmic from a `margin` below the least."""
+    style.ticks_for(ax.xaxis, unit)
+    if 0 < costs.min() * _LOGARITHMIC_FROM <= costs.max():
+        ax.set(xscale="log", xlim=(costs.min() / margin, costs.max() * 2))
+        ax.xaxis.set(major_formatter=style.numbers(unit), minor_formatter=NullFormatter())
     else:
-        ax.set_xlim(left=0)
-        style.ticks_for(ax.xaxis, unit)
+        right = ax.get_xlim()[1] if costs.any() else 1
+        ax.set_xlim(-0.03 * right, right)

@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.lines import Line2D
-from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
+from matplotlib.ticker import EngFormatter, FormatStrFormatter, Formatter, MaxNLocator, PercentFormatter
 from numpy.typing import ArrayLike
 
 from evo.analysis.plots.canvas import Key
@@ -16,12 +16,13 @@ from evo.analysis.result import count
 from evo.analysis.study import Study
 from evo.core.errors import InputError
 
-COLOURS = ("#0072B2", "#E69F00", "#000000", "#009E73", "#CC79A7", "#56B4E9", "#D55E00")
-"""Okabe and Ito's palette for colour-blind readers, in an order in which neighbours differ in lightness."""
+COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#000000", "#56B4E9", "#D55E00")
+"""Okabe and Ito's palette for colour-blind readers, less its yellow, which is faint on white."""
 MARKERS = "os^DvPX<>*hp"
 _DASHES = ("-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.2, 1, 1.2)), (0, (2, 1)))
 """The three lengths share no factor, so a look comes back only after 420 settings."""
 
+_COUNTED = ("generation", "candidates", "model_calls", "tokens", "cells", "tests_passed")
 _NAMES = {
     "generation": "Generation",
     "candidates": "Candidates",
@@ -52,16 +53,16 @@ class Setting:
 
     def line(self, ax: Axes, x: ArrayLike, y: ArrayLike, *, steps: bool, marks: int = 3) -> Line2D:
         """Draw its line with `marks` markers. They are staggered, so that lines which coincide still show."""
-        x = np.asarray(x, float)
-        shares = (np.arange(marks - 1) + 0.3 + self.number * 0.382 % 0.7) / marks
-        marked = [*np.searchsorted(x, x[0] + shares * (x[-1] - x[0])).tolist(), len(x) - 1]
+        shares = [*(np.arange(marks - 1) + 0.3 + self.number * 0.382 % 0.7) / marks, 1]
+        marked = [round(share * (np.size(x) - 1)) for share in shares]
         drawstyle = "steps-post" if steps else "default"
-        return ax.plot(x, y, drawstyle=drawstyle, markevery=marked, clip_on=False, **self.look)[0]
+        return ax.plot(x, y, drawstyle=drawstyle, markevery=marked, **self.look)[0]
 
     def shade(self, ax: Axes, x: Any, low: Any, high: Any, *, steps: bool, among: int) -> None:
-        """Draw its band, the fainter the more settings it is `among`."""
-        colour, alpha = self.look["color"], min(0.16, 0.4 / among)
-        ax.fill_between(x, low, high, step="post" if steps else None, color=colour, alpha=alpha, linewidth=0)
+        """Draw its band, the fainter the more settings it is `among`. An edge tells it from the others."""
+        colour, alpha = self.look["color"], float(np.clip(0.27 / among, 0.04, 0.15))
+        shades = {"facecolor": (colour, alpha), "edgecolor": (colour, 0.4), "linewidth": 0.3}
+        ax.fill_between(x, low, high, step="post" if steps else None, **shades)
 
     def absent(self, why: str) -> tuple[Line2D, str]:
         """Its entry in the legend of a plot that cannot show it."""
@@ -75,7 +76,7 @@ def look(number: int) -> dict[str, Any]:
         "linestyle": _DASHES[number % len(_DASHES)],
         "marker": MARKERS[number % len(MARKERS)],
         "linewidth": 1.2,
-        "markersize": 4.5,
+        "markersize": 5,
         "markeredgecolor": "white",
         "markeredgewidth": 0.4,
     }
@@ -114,10 +115,15 @@ def name_of(column: str) -> str:
 
 def ticks_for(axis: Axis, column: str) -> None:
     """Few and short ticks, which are whole numbers for what is counted."""
-    counted = column in ("generation", "candidates", "model_calls", "tokens", "cells", "tests_passed")
-    axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=counted, min_n_ticks=2 - counted))
+    counted = column in _COUNTED
+    axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=counted, min_n_ticks=2 - counted))
     if counted:
-        axis.set_major_formatter(EngFormatter(sep="", usetex=False, useMathText=False))
+        axis.set_major_formatter(numbers(column))
+
+
+def numbers(column: str) -> Formatter:
+    """Writes 20k for a count and 0.001 for the rest, with no exponent."""
+    return EngFormatter(sep="") if column in _COUNTED else FormatStrFormatter("%g")
 
 
 def percent(ax: Axes) -> None:
