@@ -113,7 +113,7 @@ class Lab:
         (scratch := self.folder / "scratch").mkdir()
         plan = make_plan(_config(*self.keys(Setting()), f"out={self.folder / 'run'}"), scratch)
         async with AsyncExitStack() as stack:
-            run_folder = stack.enter_context(closing(RunFolder(plan, sweep=False)))
+            run_folder = stack.enter_context(closing(RunFolder(plan)))
             search = await get_ready(plan, run_folder, scratch, stack)
             yield partial(self._run, search, Memo(search.cascade))
 

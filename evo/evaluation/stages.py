@@ -126,6 +126,7 @@ class Tests:
 
 
 async def _in_full(trial: Trial, timeouts: Timeouts) -> Report:
+    """Like the shortcut and the hidden grade, it sees the candidate alone, whatever earlier stages wrote."""
     trial.bench.checkout(trial.candidate.changes)
     return await trial.bench.test(timeouts, cold=trial.criteria.cold)
 

@@ -3,11 +3,12 @@
 import uuid
 from collections.abc import Callable
 from contextlib import AbstractContextManager, AsyncExitStack, ExitStack, closing, nullcontext
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from evo.analysis.result import Result
-from evo.experiment.folder import RunFolder
+from evo.analysis.result import Result, Summary
+from evo.experiment.folder import RunFolder, write_whole
 from evo.experiment.interrupts import Interrupts
 from evo.experiment.plan import Plan, make_plan
 from evo.experiment.search import Finish, get_ready
@@ -24,11 +25,11 @@ Watch = Callable[[Plan, RunFolder], AbstractContextManager[object]]
 def conduct(
     config: Config,
     *,
-    sweep: bool = False,
+    plots: bool = True,
     parent: Parent | None = None,
     watch: Watch = lambda *_: nullcontext(),
 ) -> tuple[Result, Plan]:
-    """Do the run that `config` describes, or what is left of it. In a `sweep`, `out` is the root folder.
+    """Do the run that `config` describes, or what is left of it.
 
     An `EvoError` or a Ctrl-C that stops the search gives a result like any other, with that `stop_reason`.
     Any other error, and a Ctrl-C at any other time, is raised once all that there is has been saved.
@@ -39,7 +40,7 @@ def conduct(
         scratch = stack.enter_context(scratch_folder())
         plan = make_plan(config, scratch)
         interrupts.hold()
-        folder = stack.enter_context(closing(RunFolder(plan, sweep=sweep)))
+        folder = stack.enter_context(closing(RunFolder(plan)))
 
         def when_ready() -> None:
             folder.keep()
@@ -54,7 +55,7 @@ def conduct(
             with watch(plan, folder):
                 finish = interrupts.run(partial(_search, plan, folder, scratch, when_ready))
             _save(finish, plan, folder)
-        result = _publish(folder, plots=not sweep)
+        result = publish(folder.summary, plots=plots)
         if finish and finish.crash:
             finish.crash.add_note(f"The run is saved in {folder.path}, and can be resumed.")
             raise finish.crash
@@ -84,17 +85,21 @@ def _save(finish: Finish | None, plan: Plan, folder: RunFolder) -> None:
         folder.keep()
         raise KeyboardInterrupt(f"The run is saved in {folder.path}.")
     folder.write("best.patch", export_patch(plan.snapshot, finish.best.candidate))
-    folder.journal.append("end", uuid.uuid4().hex, finish.ending)
+    ending, graded = finish.ending, folder.summary.regraded
+    if graded and graded.best.id == ending.best.id:  # The replay knows only this patch's first verdict.
+        ending = replace(ending, solved=graded.solved, hidden_passed=graded.hidden_passed, best=graded.best)
+    folder.journal.append("end", uuid.uuid4().hex, ending)
 
 
-def _publish(folder: RunFolder, *, plots: bool) -> Result:
-    result = folder.summary.result
+def publish(summary: Summary, *, plots: bool) -> Result:
+    """Write result.json and report.md for a run that has ended."""
+    result = summary.result
     assert result, "The journal ends with an ending."
-    folder.write("result.json", result.to_json().encode())
+    write_whole(summary.folder / "result.json", result.to_json().encode())
     from evo.analysis.report import write_report  # pandas and matplotlib take a second to load.
 
     try:
         write_report(result, plots=plots)
     except OSError as error:
-        raise cannot_write(folder.path / "report.md", error) from error
+        raise cannot_write(summary.folder / "report.md", error) from error
     return result

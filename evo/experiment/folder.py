@@ -30,9 +30,8 @@ _VERSIONS = ("evo-search", "litellm", "pytest", "ruff")
 class RunFolder:
     """A run's folder, with its journal open. An existing run is continued, and never overwritten."""
 
-    def __init__(self, plan: Plan, *, sweep: bool) -> None:
-        out = plan.settings.out
-        self.path = (Path(out) if out and not sweep else Path(out or RUNS, plan.name)).expanduser().resolve()
+    def __init__(self, plan: Plan) -> None:
+        self.path = Path(plan.settings.out or Path(RUNS, plan.name)).expanduser().resolve()
         self._config = yaml.safe_dump(plan.config, sort_keys=False, allow_unicode=True).encode()
         self._unused = False
         self.summary = Summary(self.path)

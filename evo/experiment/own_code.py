@@ -16,14 +16,14 @@ def own_classes(config: Config) -> dict[str, type]:
 
 
 def own_code(config: Config) -> dict[str, str]:
-    """A hash of the source of each of `own_classes`: its module, or in a notebook its methods."""
+    """A hash of the source of each of `own_classes`: its module, or in a notebook its body."""
     return {name: digest(_sources(kind)) for name, kind in own_classes(config).items()}
 
 
 def _sources(kind: type) -> list[str]:
     in_a_module = kind.__module__ != "__main__"
     parts: list[Any] = [inspect.getmodule(kind)] if in_a_module else [*vars(kind).values()]
-    sources = []
+    sources = [repr(part) for part in parts if isinstance(part, int | float | str)]
     for part in parts:
         with suppress(OSError, TypeError):  # It has none, like the methods that `dataclass` makes.
             sources.append(inspect.getsource(part))

@@ -51,7 +51,7 @@ def write_roster(root: Path, identifier: str, jobs: Iterable[Job]) -> None:
 
 
 def finished(run: Path) -> Result | None:
-    """The result in the folder `run`, if it needs nothing more. The journal is far longer, and is not read."""
+    """The result in the folder `run`, if it needs nothing more. Its long journal is not read."""
     with suppress(OSError, ValueError, TypeError):
         result = TypeAdapter(Result).validate_python(
             json.loads((run / "result.json").read_bytes()) | {"folder": run}

@@ -68,7 +68,7 @@ def plan_jobs(points: Sequence[Point], root: Path) -> list[Planned]:
             names = settings.strategy_name, ensemble.label, settings.seed
             if isinstance(read, Plan):
                 plan = read.varied(config, settings, ensemble)
-                config = plan.config
+                config = plan.config | {"out": str(root / plan.name)}
                 job = Job(plan.name, plan.task.name, *names, plan.identity, vars(settings.budget))
             else:
                 task = Path(settings.task).name
@@ -90,7 +90,7 @@ def do_job(config: Config, parent: Parent | None) -> Outcome:
     """Conduct one run. Whatever goes wrong is in the outcome, so that it stops no other."""
     with _notices() as records:
         try:
-            result, plan = conduct(config, sweep=True, parent=parent)
+            result, plan = conduct(config, plots=False, parent=parent)
             outcome = Outcome.of(result, plan.settings)
         except KeyboardInterrupt:
             outcome = Outcome(status=1)

@@ -31,7 +31,10 @@ def check_cap(jobs: Sequence[Planned], cap: float) -> None:
     """Refuse a cap that some job could never start under."""
     most = max(map(most_dollars, jobs))
     if most == math.inf:
-        raise InputError("sweep.usd needs budget.usd too: a job starts only when its whole budget fits.")
+        raise InputError(
+            "sweep.usd needs budget.usd too, since a job starts only when its whole budget fits. "
+            "Set that, or lift the cap with sweep.usd=null."
+        )
     if most > cap:
         raise InputError(f"sweep.usd={cap:g} is less than one run's budget.usd, {dollars(most)}. Lower that.")
 

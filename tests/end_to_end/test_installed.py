@@ -30,7 +30,7 @@ def test_a_wheel_built_from_the_sdist_runs_the_default_task_in_an_empty_folder(t
     subprocess.run([evo, "run", "out=run"], check=True)
     assert json.loads(Path("run/result.json").read_text())["hidden_passed"] is True
     assert Path("mlflow.db").exists()
-    subprocess.run([evo, "run", "experiment=crossover", "--cfg", "job"], check=True)
+    subprocess.run([evo, "run", "experiment=archive", "--cfg", "job"], check=True)
     subprocess.run(
         [evo, "run", "task=typescript-feature", "budget.candidates=0", "tracking=none"], check=True
     )
