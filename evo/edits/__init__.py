@@ -8,7 +8,7 @@ from evo.edits.apply import apply_reply
 from evo.edits.blocks import MAX_REPLY
 from evo.edits.equivalence import fingerprint
 from evo.edits.lines import split_lines
-from evo.edits.outline import Function, functions
+from evo.edits.outline import Function, function_at, functions
 from evo.edits.python import parse_python
 from evo.edits.rewrite import apply_functions
 from evo.edits.syntax import syntax_error
@@ -22,6 +22,7 @@ __all__ = [
     "diff",
     "fingerprint",
     "from_hunks",
+    "function_at",
     "functions",
     "hunks",
     "merge",

@@ -19,6 +19,11 @@ class Function:
     start: int
     end: int
 
+    @property
+    def lines(self) -> range:
+        """The numbers of its lines."""
+        return range(self.start, self.end + 1)
+
 
 @lru_cache(maxsize=128)
 def functions(path: str, text: str) -> tuple[Function, ...]:
@@ -28,6 +33,11 @@ def functions(path: str, text: str) -> tuple[Function, ...]:
     """
     spans = _python(text) if path.endswith(PYTHON) else braces.spans(path, text)
     return tuple(sorted((Function(*span) for span in spans), key=lambda found: (found.start, -found.end)))
+
+
+def function_at(path: str, text: str, number: int) -> Function | None:
+    """The outermost function that holds the line with that number."""
+    return next((each for each in functions(path, text) if each.start <= number <= each.end), None)
 
 
 def first_line(node: ast.stmt, lines: Sequence[str]) -> int:

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from evo.core.candidate import Files
 from evo.core.report import Line
-from evo.edits import functions, split_lines
+from evo.edits import function_at, functions, split_lines
 
 _DEFINITION = re.compile(r"\s*(?:(?:async )?def (\w+)\(|(\w+)\s*(?::[^=]+)?=(?!=))")
 _QUOTED = re.compile(r"""(?=(['"])([^'"\s]{2,40})\1)""")
@@ -39,10 +39,8 @@ def definitions(
 
 
 def _ran(files: Files, header: Line, lines: Collection[Line]) -> bool:
-    spans = (range(each.start, each.end + 1) for each in functions(header.path, files[header.path]))
-    return any(
-        Line(header.path, number) in lines for span in spans if header.number in span for number in span
-    )
+    function = function_at(header.path, files[header.path], header.number)
+    return function is not None and any(Line(header.path, number) in lines for number in function.lines)
 
 
 def entries(files: Files, paths: Collection[str], test: str) -> list[Line]:
@@ -58,7 +56,7 @@ def entries(files: Files, paths: Collection[str], test: str) -> list[Line]:
 
 @lru_cache(maxsize=1024)
 def _quoted(path: str, text: str) -> tuple[tuple[int, str], ...]:
-    inside = {number for each in functions(path, text) for number in range(each.start, each.end + 1)}
+    inside = {number for each in functions(path, text) for number in each.lines}
     outside = ((number, line) for number, line in enumerate(split_lines(text), 1) if number not in inside)
     return tuple((number, match[2].lower()) for number, line in outside if (match := _QUOTED.search(line)))
 

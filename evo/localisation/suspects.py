@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from evo.core.candidate import Files
 from evo.core.evaluation import Scored
 from evo.core.report import Failure, Line, Suspect
-from evo.edits import functions, split_lines
+from evo.edits import function_at, split_lines
 from evo.localisation.constants import definitions, entries
 from evo.localisation.spectrum import AT_IMPORT, Coverage, ochiai
 from evo.localisation.words import by_words
@@ -62,8 +62,8 @@ def _existing(files: Files, line: Line) -> Line:
 
 def _function(files: Files, line: Line) -> list[Line]:
     """The lines of the outermost function that holds `line`."""
-    spans = (range(each.start, each.end + 1) for each in functions(line.path, files.get(line.path, "")))
-    return [Line(line.path, number) for number in next((each for each in spans if line.number in each), ())]
+    function = function_at(line.path, files.get(line.path, ""), line.number)
+    return [Line(line.path, number) for number in function.lines] if function else []
 
 
 def _test_text(files: Files, failure: Failure) -> str:

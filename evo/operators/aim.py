@@ -48,8 +48,8 @@ async def _site(step: Step, parent: Scored, test: str) -> str:
     if not (suspects := await step.run.suspects(parent, test)):
         return test
     path, number = suspects[0].line
-    functions = edits.functions(path, parent.candidate[path])
-    return f"{path} {next((each.name for each in functions if each.start <= number <= each.end), '')}"
+    function = edits.function_at(path, parent.candidate[path], number)
+    return f"{path} {function.name if function else ''}"
 
 
 def _function(test: str) -> str:

@@ -73,11 +73,9 @@ class Prompts:
 def _rewritable(files: Files, line: Line) -> tuple[str, str | None, int, int]:
     """The outermost function that holds `line`, or else its whole file."""
     text = files[line.path]
-    holders = [each for each in edits.functions(line.path, text) if each.start <= line.number <= each.end]
-    if not holders:
-        return line.path, None, 1, text.count("\n") + 1
-    outer = min(holders, key=lambda each: each.start)
-    return line.path, outer.name, outer.start, outer.end
+    if outer := edits.function_at(line.path, text, line.number):
+        return line.path, outer.name, outer.start, outer.end
+    return line.path, None, 1, text.count("\n") + 1
 
 
 def _facts(brief: Brief) -> dict[str, object]:

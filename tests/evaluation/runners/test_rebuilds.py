@@ -45,6 +45,15 @@ def comparing(folder, repo, **settings):
             runner.run(used.close())
 
 
+def alternate(check, patches):
+    """Each patch changes the report, and the unpatched code runs between them."""
+    original = check({})
+    assert len(original[0]) == 3, original
+    for changes in patches:
+        assert check(changes) != original
+        check({})
+
+
 CRATE = {
     "Cargo.toml": '[package]\nname = "demo"\nversion = "0.1.0"\nedition = "2021"\n',
     "src/lib.rs": 'mod one;\npub fn sum() -> usize { one::N + include_str!("../data.py").len() }\n',
@@ -71,11 +80,7 @@ def test_cargo_never_runs_an_earlier_build(tmp_path):
         {"data.py": "##"},
     ]
     with comparing(tmp_path, CRATE, test="cargo test --test all") as (bench, check):
-        original = check({})
-        assert len(original[0]) == 3, original
-        for changes in patches:
-            assert check(changes) != original
-            check({})
+        alternate(check, patches)
         built = {file: file.stat().st_mtime_ns for file in bench.box.profile.scratch.rglob("*.rlib")}
         check({})
         assert {file.stat().st_mtime_ns == time for file, time in built.items()} == {True}
@@ -112,11 +117,7 @@ def test_tsc_never_runs_an_earlier_build(tmp_path):
     )
     shell("npm ci && rm -r src test", repo)
     with comparing(tmp_path, PROJECT, test="tsc && node --test a.test.js") as (bench, check):
-        original = check({})
-        assert len(original[0]) == 3, original
-        for changes in patches:
-            assert check(changes) != original
-            check({})
+        alternate(check, patches)
         # Only an output that is not compiled again can keep this mark.
         (cache,) = (bench.box.profile.scratch / "tsc").glob("*.json")
         cache.write_text(cache.read_text().replace("alone = true;", "alone = true; // kept"))
