@@ -48,7 +48,7 @@ async def lint(
     if toolchain.lint:
         findings = await _own_command(box, toolchain.lint, scrubber, timeout)
     else:
-        findings = await _ruff(box, paths, scrubber, timeout)
+        findings = await _ruff(box.on_host, paths, scrubber, timeout)
     return tuple(sorted(findings, key=lambda finding: (finding.line, finding.message)))
 
 

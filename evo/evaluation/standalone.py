@@ -1,8 +1,9 @@
 """A task's benches and its cascade, with no search and no journal around them."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 from evo.core.task import Task
 from evo.evaluation.baseline import measure_baseline
@@ -10,7 +11,7 @@ from evo.evaluation.cascade import Cascade
 from evo.evaluation.executor import Executor, LocalExecutor
 from evo.evaluation.preparation import prepare
 from evo.evaluation.stages import Lint, Score, Stage, Syntax, Tests
-from evo.evaluation.toolchain import Toolchain
+from evo.evaluation.toolchain import Toolchain, require_consent
 from evo.repo import Editable, Snapshot, scratch_folder
 from evo.sandbox import Kind, choose
 
@@ -19,6 +20,7 @@ from evo.sandbox import Kind, choose
 class Workshop:
     """A task whose `setup` has run, and benches on which to test it."""
 
+    task: Task
     snapshot: Snapshot
     editable: Editable
     toolchain: Toolchain
@@ -26,14 +28,17 @@ class Workshop:
 
 
 @asynccontextmanager
-async def workshop(task: Task, *, sandbox: Kind | None = None, workers: int = 1) -> AsyncIterator[Workshop]:
+async def workshop(
+    task: Task, *, sandbox: Kind | None = None, workers: int = 1, leave_out: Sequence[Path] = ()
+) -> AsyncIterator[Workshop]:
     """Benches for `task`, whether or not a test fails. With no `sandbox`, the strongest one that works."""
+    require_consent(task, sandbox)
     with scratch_folder() as scratch:
-        snapshot, executor = Snapshot(task.repo, scratch / "snapshot"), LocalExecutor()
+        snapshot, executor = Snapshot(task.repo, scratch / "snapshot", leave_out=leave_out), LocalExecutor()
         site = await prepare(task, snapshot, sandbox or await choose(scratch), scratch / "run", scratch)
         await executor.start(site, workers)
         try:
-            yield Workshop(snapshot, Editable(task, snapshot), site.toolchain, executor)
+            yield Workshop(task, snapshot, Editable(task, snapshot), site.toolchain, executor)
         finally:
             await executor.close()
 

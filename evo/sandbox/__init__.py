@@ -4,6 +4,18 @@ from evo.sandbox.box import Box
 from evo.sandbox.connection import SandboxError
 from evo.sandbox.inside.disk import discard
 from evo.sandbox.probe import choose
-from evo.sandbox.profile import Finished, Kind, Limits, Profile
+from evo.sandbox.profile import Finished, Kind, Limits, Profile, Through
+from evo.sandbox.through import BoxThrough
 
-__all__ = ["Box", "Finished", "Kind", "Limits", "Profile", "SandboxError", "choose", "discard"]
+__all__ = [
+    "Box",
+    "BoxThrough",
+    "Finished",
+    "Kind",
+    "Limits",
+    "Profile",
+    "SandboxError",
+    "Through",
+    "choose",
+    "discard",
+]

@@ -30,6 +30,11 @@ class Box:
         self._pausing: Connection | None = None
         self._busy = False
 
+    @property
+    def on_host(self) -> "Box":
+        """A box on the same workspace that has evo's own programs, even if this one runs in an image."""
+        return self
+
     async def run(self, argv: Sequence[str], *, timeout: float, env: Mapping[str, str] = {}) -> Finished:
         """Run `argv` in a fresh process, with no shell. A missing program is status 127."""
         return await self._ask(_request("run", argv, timeout, env))

@@ -16,6 +16,10 @@ _ROUTES = re.compile(
     r"|UV_(NATIVE_TLS|SYSTEM_CERTS)|(NPM_CONFIG|YARN)_REGISTRY|GO(PROXY|SUMDB)|CARGO_REGISTRIES_\w+_INDEX",
     re.IGNORECASE,
 )
+_ENGINES = re.compile(
+    r"DOCKER_(HOST|CONTEXT|CONFIG|CERT_PATH|TLS_VERIFY|DEFAULT_PLATFORM)|CONTAINER_(HOST|CONNECTION)"
+    r"|CONTAINERS_(STORAGE_)?CONF|XDG_(RUNTIME_DIR|CONFIG_HOME|DATA_HOME)|DBUS_SESSION_BUS_ADDRESS"
+)
 _CREDENTIALS = re.compile(r"[@?]")  # A URL carries them before its host or in its query.
 
 
@@ -27,6 +31,11 @@ def ordinary() -> dict[str, str]:
 def certificates() -> dict[str, str]:
     """The variables that hold the paths of trusted certificates."""
     return _matching(_CERTIFICATES)
+
+
+def for_engines() -> dict[str, str]:
+    """The variables by which a container engine's client finds its engine and its settings."""
+    return _matching(_ENGINES)
 
 
 def environment(kind: Kind, profile: Profile, private: str) -> dict[str, str]:

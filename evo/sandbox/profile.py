@@ -22,6 +22,18 @@ class Limits:
 
 
 @dataclass(frozen=True)
+class Through:
+    """A command, such as a container engine, that runs its further arguments in some other place."""
+
+    command: tuple[str, ...]
+    """With `{repo}` and `{scratch}` in place of those folders."""
+    root: str
+    """The path of the workspace in that place."""
+    carried: Path
+    """A folder of the host's that runs need. Where they name it, they get a copy."""
+
+
+@dataclass(frozen=True)
 class Profile:
     """What runs see of the host. Where paths nest, the more specific one wins."""
 
@@ -38,6 +50,13 @@ class Profile:
     network: bool = False
     """Whether runs have the host's network, with its proxies, certificates and package indexes."""
     limits: Limits = Limits()
+    through: Through | None = None
+    """For a `BoxThrough`."""
+
+    @property
+    def root_inside(self) -> str:
+        """The path by which runs know the workspace."""
+        return self.through.root if self.through else str(self.root.resolve())
 
 
 @dataclass(frozen=True)

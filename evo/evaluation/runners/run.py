@@ -46,7 +46,7 @@ async def run_tests(
     order = {"test_timeout": test_timeout, "stop_at_hang": stop_at_hang, "trace": trace, "also": list(also)}
     order["spare"] = sorted(spare)
     with open_channel(
-        box.profile.scratch, root=str(scrubber.root), once=plain, **order, **resuming
+        box.profile.scratch, root=box.profile.root_inside, once=plain, **order, **resuming
     ) as channel:
         env = _environment(box, channel)
         began = None if plain or cargo.is_plain(toolchain.test) else junit.next_tick(channel.folder)
@@ -77,8 +77,7 @@ async def run_tests(
 async def pause_tests(box: Box, toolchain: Toolchain, *, timeout: float, **order: object) -> None:
     """If the command is plain pytest, have it collect the tests and pause. `box.paused` tells if it did."""
     if (arguments := pytest_arguments(toolchain.test)) is not None:
-        root = str(box.profile.root.resolve())
-        with open_channel(box.profile.scratch, root=root, once=True, **order) as channel:
+        with open_channel(box.profile.scratch, root=box.profile.root_inside, once=True, **order) as channel:
             await box.pause("pytest", arguments, timeout=timeout, env=_environment(box, channel))
 
 

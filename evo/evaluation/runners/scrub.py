@@ -44,9 +44,14 @@ class Scrubber:
         names = {profile.root: ".", profile.scratch: "<scratch>"}
         spellings = {str(form): name for path, name in names.items() for form in (path, path.resolve())}
         self._folders = sorted(spellings.items(), key=lambda item: -len(item[0]))
+        # A mount point as short as /app may also be a part of other paths.
+        mount = rf"(?:(?<=file://)|(?<![\w./>-])){re.escape(profile.root_inside)}(?![\w-])"
+        self._mount = re.compile(mount) if profile.through else None
 
     def relative(self, text: str) -> str:
         """`text` with the paths of the workspace made relative."""
+        if self._mount:
+            text = self._mount.sub(lambda _: str(self.root), text)
         for folder, name in self._folders:
             if folder in text:
                 inside = "" if name == "." else f"{name}/"

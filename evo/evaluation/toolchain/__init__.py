@@ -8,11 +8,22 @@ from pathlib import Path
 
 from evo.core.errors import InputError
 from evo.core.task import Task
-from evo.evaluation.toolchain import commands, interpreter, programs
+from evo.evaluation.toolchain import commands, image, interpreter, programs
 from evo.evaluation.toolchain.commands import plain_words, pytest_arguments
+from evo.evaluation.toolchain.image import require_consent
 from evo.evaluation.toolchain.interpreter import INSIDE
+from evo.sandbox import Kind, Through
 
-__all__ = ["INSIDE", "Toolchain", "detect", "for_setup", "plain_words", "pytest_arguments"]
+__all__ = [
+    "INSIDE",
+    "Toolchain",
+    "detect",
+    "detect_through",
+    "for_setup",
+    "plain_words",
+    "pytest_arguments",
+    "require_consent",
+]
 
 _RUNS_FIRST = sys.stdlib_module_names - {"test"} | {
     "sitecustomize", "usercustomize", "pytest", "_pytest", "pluggy", "iniconfig", "pygments", "evo_pytest",
@@ -48,10 +59,12 @@ class Toolchain:
     """The part of `env` that is the same in every workspace."""
     shadows: frozenset[str] = frozenset()
     """The unpatched repository's modules that are named like a part of Python or pytest."""
+    through: Through | None = None
+    """If the tests run in an image. Then `python` and the paths in `variables` are the image's."""
 
     def env(self, root: Path, scratch: Path) -> dict[str, str]:
         """The environment of a box with this workspace and scratch folder. It includes the task's own."""
-        root, scratch = root.resolve(), scratch.resolve()
+        root, scratch = Path(self.through.root) if self.through else root.resolve(), scratch.resolve()
         imports = os.pathsep.join([str(INSIDE), *(str(root / folder) for folder in self.sources)])
         return {
             "CARGO_TARGET_DIR": str(scratch / "cargo"),
@@ -99,6 +112,37 @@ async def detect(task: Task, root: Path) -> Toolchain:
         scripts=scripts,
         variables=variables,
         shadows=frozenset(_shadows(root, python.sources)),
+    )
+
+
+async def detect_through(task: Task, root: Path, sandbox: Kind) -> Toolchain:
+    """As `detect`, for a task with a `through` command."""
+    test = task.test or commands.find_test(root)
+    scripts = commands.scripts(test, root)
+    found = await image.survey(task, sandbox)
+    sources = tuple(dict.fromkeys([*found.imports, *interpreter.source_folders(root), "."]))
+    shadows = frozenset(_shadows(root, sources))
+    is_pytest_itself = any(Path(path).name == "_pytest" for path in shadows)
+    if pytest_arguments(test) is not None and not (found.can_report or is_pytest_itself):
+        raise InputError(
+            f"The image's interpreter {found.python or 'python'} is not Python 3.8 with pytest 7, or newer. "
+            "Name another with `python` in task.yaml. An older pytest can report by "
+            "`test: PYTEST_PLUGINS= pytest --junitxml=report.xml`."
+        )
+    programs_first = [str(INSIDE / "bin")] if found.python else []
+    programs_first += [str(Path(found.python).parent)] if task.python else []
+    own = {"PATH": os.pathsep.join([*programs_first, found.path]), "EVO_PYTHON": found.python}
+    return Toolchain(
+        test=test,
+        lint=task.lint,
+        python=Path(found.python),
+        readable=(),
+        preload=("evo_pytest.warm",) if commands.mentions_pytest(f"{test}\n{scripts}") else (),
+        sources=sources,
+        scripts=scripts,
+        variables={**_SETTINGS, **task.env, **own},
+        shadows=shadows,
+        through=found.through,
     )
 
 

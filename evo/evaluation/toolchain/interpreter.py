@@ -69,6 +69,12 @@ async def survey(task: Task, root: Path) -> Interpreter:
     )
 
 
+def source_folders(root: Path) -> list[str]:
+    """`src`, if the repository's packages lie there."""
+    homes = _homes([file.relative_to(root) for file in commands.python_files(root)])
+    return ["src"] if Path("src") in homes.values() else []
+
+
 def _find(task: Task, root: Path) -> Path:
     # The path is never resolved: a venv's python is a link, and works as the venv's only by that name.
     names = [task.python] if task.python else [f"{venv}/bin/python" for venv in _VENVS]
