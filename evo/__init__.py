@@ -10,12 +10,21 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from evo import plot
+    from evo.analysis.reporting import compare, report
     from evo.analysis.study import load
-    from evo.api import resume, run, sweep
+    from evo.api import grade, resume, run, sweep
 
-__all__ = ["load", "plot", "resume", "run", "sweep"]
+__all__ = ["compare", "grade", "load", "plot", "report", "resume", "run", "sweep"]
 
-_HOMES = {"load": "evo.analysis.study", "resume": "evo.api", "run": "evo.api", "sweep": "evo.api"}
+_HOMES = {
+    "compare": "evo.analysis.reporting",
+    "grade": "evo.api",
+    "load": "evo.analysis.study",
+    "report": "evo.analysis.reporting",
+    "resume": "evo.api",
+    "run": "evo.api",
+    "sweep": "evo.api",
+}
 
 
 def __getattr__(name: str) -> Any:

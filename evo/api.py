@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from evo.analysis.result import Result
 from evo.core.errors import EvoError, InputError
@@ -14,6 +14,7 @@ from evo.experiment.settings import Config
 
 if TYPE_CHECKING:
     from evo.analysis.study import Study
+    from evo.experiment.regrade import Regrade
 
 
 def run(*overrides: str, config_dir: str | None = None, **keys: object) -> Result:
@@ -40,15 +41,24 @@ def sweep(*overrides: str, config_dir: str | None = None, **keys: object) -> "St
     planned = Sweep(Composer([*typed, *from_python(keys, sweep=True)], config_dir))
     if planned.options.dry_run:
         raise InputError("A dry run is for the command: evo run --dry-run KEY=VALUE.")
-    from evo.analysis.study import load
-
-    planned.run(View())
-    return load(planned.root)
+    return planned.run(View()).study
 
 
 def resume(folder: str | os.PathLike[str], *overrides: str, **keys: object) -> Result:
     """Continue the run in `folder`, as `evo resume` does: ``evo.resume(path, budget={"usd": 5})``."""
     return _finish(config_to_resume(Path(folder), [*overrides, *from_python(keys)]))
+
+
+def grade(
+    path: str | os.PathLike[str], *, task: str | None = None, sandbox: Literal["auto", "none"] = "auto"
+) -> "list[Regrade]":
+    """Grade the patches of the runs at `path` against their tasks' present tests, as `evo grade` does.
+
+    `task` is where the task is now. A run that cannot be graded has its `problem` set, and stops no other.
+    """
+    from evo.experiment.regrade import regrade
+
+    return regrade(Path(path), task=task, sandbox=sandbox)
 
 
 def _finish(config: Config) -> Result:

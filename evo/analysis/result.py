@@ -9,6 +9,8 @@ from evo.journal import Entry, Ledger
 from evo.journal.records import Best, Ending, Header, Proposed, StopReason
 
 FORMAT = 1
+REGRADE = "regrade"
+"""The place in the journal of an ending that `evo grade` has added."""
 
 
 @dataclass(frozen=True)
@@ -125,14 +127,19 @@ class Summary:
         self.header: Header | None = None
         self.ending: Ending | None = None
         """The last record, if that is an ending."""
+        self.regraded: Ending | None = None
+        """The last ending that `evo grade` has added."""
         self.refusals = 0
         self.last_refusal = ""
         self._seconds = 0.0
 
     def __call__(self, entry: Entry) -> None:
         self.ledger(entry)
-        self._seconds = entry.seconds
         self.ending = entry.parse(Ending) if entry.holds(Ending) else None
+        if entry.place == REGRADE:
+            self.regraded = self.ending
+            return
+        self._seconds = entry.seconds
         if entry.holds(Header):
             self.header = entry.parse(Header)
         elif entry.holds(Proposed) and entry.data["outcome"] == "refused":

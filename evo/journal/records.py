@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from evo.core.evaluation import Evaluation
 from evo.core.model import Reply, Request, Usage
 from evo.core.report import Suspect
 from evo.voting import Ballot
@@ -158,10 +159,16 @@ class Best:
     score: float | None
     failing: tuple[str, ...]
 
+    @classmethod
+    def of(cls, candidate: str, found: Evaluation) -> "Best":
+        """The candidate with that id, as it was evaluated."""
+        failing = tuple(sorted(found.failing))
+        return cls(candidate, found.fitness, found.tests_passed, found.tests_total, found.score, failing)
+
 
 @dataclass(frozen=True)
 class Ending:
-    """The run stopped. A resume adds another, and the last one holds."""
+    """The run stopped. A resume or a new grade adds another, and the last one holds."""
 
     stop_reason: StopReason
     solved: bool
