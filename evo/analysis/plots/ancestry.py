@@ -1,5 +1,6 @@
 """The winner's lineage."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,12 +45,12 @@ def lineage(study: Study, *, ax: Axes | None = None) -> Axes:
     ax = canvas.axes(ax)
     key = _tree(ax, family)
     others = judged.drop(list(family), errors="ignore").dropna(subset="value")
-    dots = {"marker": "o", "markersize": 2, "markeredgewidth": 0, "color": "0.65", "linestyle": ""}
-    many = len(others) > _MOST_VECTOR_DOTS
     if len(others):
         # One that breaks every test would squeeze the lineage into a sliver, so they do not set the scale.
         ax.set_ylim(ax.get_ylim())
-        key.append((ax.plot(others["at"], others["value"], zorder=1, rasterized=many, **dots)[0], "others"))
+        (dots,) = ax.plot(others["at"], others["value"], "o", ms=2, mew=0, color="0.65", zorder=1)
+        dots.set_rasterized(len(others) > _MOST_VECTOR_DOTS)
+        key.append((dots, "others"))
     style.ticks_for(ax.xaxis, "candidates")
     style.ticks_for(ax.yaxis, y)
     return canvas.letter(ax, style.title(study), "Proposal", style.name_of(y), key)
@@ -106,19 +107,14 @@ def _tree(ax: Axes, family: dict[str, _Ancestor]) -> list[tuple[Line2D, str]]:
     ax.add_collection(LineCollection(descents, colors="0.3", linewidths=0.8))
     ax.add_collection(LineCollection(merges, colors="0.3", linewidths=0.8, linestyles=":"))
     operators = list(dict.fromkeys(each.operator for each in family.values()))
-    order = list(dict.fromkeys([*_OPERATORS, *operators]))
-    key = []
-    for operator in operators:
-        look = style.look(order.index(operator)) | {"linestyle": "", "markersize": 6, "zorder": 3}
-        own = {id_: pd.notna(each.value) for id_, each in family.items() if each.operator == operator}
-        hollow = {"markerfacecolor": "white", "markeredgecolor": look["color"], "markeredgewidth": 0.9}
-        for known, face in ((True, {}), (False, hollow)):
-            if points := [places[id_] for id_ in own if own[id_] == known]:
-                ax.plot(*zip(*points, strict=True), label=operator, **look | face)
-        key.append((Line2D([], [], **look), operator))
-    ring = {"marker": "o", "markersize": 10, "fillstyle": "none", "markeredgewidth": 0.7, "linestyle": ""}
-    key.append((ax.plot(*list(places.values())[-1], color="black", label="winner", **ring)[0], "winner"))
+    numbers = list(dict.fromkeys([*_OPERATORS, *operators]))
+    groups = defaultdict(list)
+    for id_, each in family.items():
+        groups[each.operator, bool(pd.isna(each.value))].append(places[id_])
+    for (operator, hollow), points in groups.items():
+        ax.plot(*np.transpose(points), label=operator, **style.dot(numbers.index(operator), hollow=hollow))
+    (ring,) = ax.plot(*list(places.values())[-1], "ko", ms=10, fillstyle="none", mew=0.7, label="winner")
     ax.margins(0.07)
-    return key + (
-        [(Line2D([], [], color="0.3", linewidth=0.8, linestyle=":"), "merged in")] if merges else []
-    )
+    key = [(Line2D([], [], **style.dot(numbers.index(operator))), operator) for operator in operators]
+    key += [(Line2D([], [], color="0.3", linewidth=0.8, linestyle=":"), "merged in")] if merges else []
+    return [*key, (ring, "winner")]

@@ -26,7 +26,7 @@ _FIGURE: dict[str, Any] = {"figsize": (_WIDTH, _HEIGHT), "dpi": 200, "layout": "
 _OURS = "evo"
 _LETTER = 0.56
 """The width of an average letter, in font sizes."""
-_HANDLE = 7
+_HANDLE = 6
 """The letters that a legend's sample and its gaps take up."""
 _MOST_ENTRIES = 24
 _MOST_LINES = 3
@@ -128,9 +128,9 @@ def _legend(ax: Axes, key: Key, letters: int) -> float:
 
 def _placement(ax: Axes, lines: int, columns: int) -> dict[str, Any]:
     """Below the axes, where it hides nothing; unless the user's figure would cut it off or be crushed."""
-    fits = lines / columns * 1.4 * small(ax) < ax.bbox.height / ax.figure.dpi * 72 / 2
-    if ax.get_gid() != _OURS and not (fits and ax.figure.figure.get_layout_engine()):
-        return {"loc": "best", "edgecolor": "none"}
+    height = lines * 1.4 * small(ax) / (ax.bbox.height / ax.figure.dpi * 72)  # In heights of the axes.
+    if ax.get_gid() != _OURS and not (height / columns < 0.6 and ax.figure.figure.get_layout_engine()):
+        return {"loc": "best", "edgecolor": "none", "ncols": min(int(height) + 1, columns)}
     below = ax.transAxes + ScaledTranslation(0, -4.3 * small(ax) / 72, ax.figure.dpi_scale_trans)
     anchor = {"loc": "upper center", "bbox_to_anchor": (0.5, 0), "bbox_transform": below}
     return anchor | {"ncols": columns, "frameon": False, "borderpad": 0, "borderaxespad": 0}

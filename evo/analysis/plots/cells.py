@@ -3,8 +3,6 @@
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.collections import QuadMesh
-from matplotlib.colors import Normalize
 
 from evo.analysis.plots import canvas, style
 from evo.analysis.study import Study
@@ -36,11 +34,11 @@ def archive(study: Study, *, ax: Axes | None = None) -> Axes:
 
     ax = canvas.axes(ax, grid=False)
     low, high = np.nanmin(grid), np.nanmax(grid)
-    norm = Normalize(low if low < high else high - 1, high)
+    floor = low if low < high else high - 1
     border = 0.8 if max(grid.shape) <= _MOST_ROWS else 0
-    mesh = ax.pcolormesh(grid, cmap="viridis", norm=norm, edgecolors="white", linewidth=border)
+    mesh = ax.pcolormesh(grid, cmap="viridis", vmin=floor, vmax=high, edgecolors="white", linewidth=border)
     if len(rows) <= _MOST_ROWS and len(columns) <= _MOST_COLUMNS:
-        _numbers(ax, mesh, grid)
+        _numbers(ax, grid, middle=(floor + high) / 2)
     key = _unscored(ax, {cell for cell in zip(row, column, strict=True) if np.isnan(grid[cell])})
     bar = ax.figure.colorbar(mesh, ax=ax, aspect=30, pad=0.03, ticks=None if low < high else [high])
     bar.set_label(f"Best {value}", fontsize=ax.xaxis.label.get_fontsize())
@@ -72,14 +70,14 @@ def _ranked(cells: list[Bins]) -> tuple[list[Bins], list[int]]:
     return bins, [places[cell] for cell in cells]
 
 
-def _numbers(ax: Axes, mesh: QuadMesh, grid: np.ndarray) -> None:
-    """Write each value in its cell, if they all fit."""
+def _numbers(ax: Axes, grid: np.ndarray, middle: float) -> None:
+    """Write each value in its cell, if they all fit. Cells above the `middle` are light."""
     texts = {(row, column): f"{grid[row, column]:.4g}" for row, column in np.argwhere(~np.isnan(grid))}
     if all(0 <= value <= 1 for value in grid[~np.isnan(grid)]):
         texts = {cell: f"{grid[cell]:.2f}" for cell in texts}
     if (max(map(len, texts.values())) + 1) * grid.shape[1] <= 5 * _MOST_COLUMNS:
         for (row, column), text in texts.items():
-            colour = "black" if mesh.norm(grid[row, column]) > 0.55 else "white"
+            colour = "black" if grid[row, column] > middle else "white"
             size = canvas.small(ax) * 0.85
             ax.text(
                 column + 0.5, row + 0.5, text, color=colour, fontsize=size, ha="center", va="center_baseline"

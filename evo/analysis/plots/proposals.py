@@ -34,12 +34,12 @@ def funnel(study: Study, *, ax: Axes | None = None) -> Axes:
                 key.append(setting.absent("no data"))
                 continue
             own = left.loc[setting.label].to_numpy()
-            (dots,) = ax.plot(own / own[0], rows + offset, **setting.look | {"linestyle": ""})
+            (dots,) = ax.plot(own / own[0], rows + offset, label=setting.name, **style.dot(setting.number))
             key.append((dots, setting.name))
         key.append((bars[0], "all together"))
     for row, number in enumerate(total):
         ax.text(1.04, row, f"{number:,}", fontsize=canvas.small(ax), va="center_baseline")
-    ax.set_yticks(rows, [canvas.shortened(name, 22) for name in left], **canvas.PLAIN)
+    ax.set_yticks(rows, [canvas.shortened(name, 22) for name in left.columns], **canvas.PLAIN)
     ax.set(xlim=(0, 1.03), ylim=(len(rows) - 0.5, -0.5), xticks=np.linspace(0, 1, 5))
     ax.xaxis.set_major_formatter(PercentFormatter(1))
     ax.tick_params(axis="y", length=0)

@@ -19,7 +19,7 @@ def solve_rate(study: Study, x: str | None = None, *, bands: bool = True, ax: Ax
     `x` is usd, tokens, model_calls, seconds or candidates; by default usd, for free or unpriced models
     tokens, and with no model candidates. A run that failed, or that hidden tests refute, counts as unsolved.
     """
-    x, bands = _unit(study, x), bands and study.runs["label"].duplicated().any()
+    x, bands = _unit(study, x), bands and not study.runs["label"].is_unique
     curves = dict(list(solve_curve(study, x).groupby("label")))
     style.require(study, curves, f"a known cost in {x}")
     ax = canvas.axes(ax)
@@ -57,9 +57,8 @@ def frontier(study: Study, x: str | None = None, *, ax: Axes | None = None) -> A
         cost, rate = row["cost"], row["solve_rate"]
         across = [row["cost_low"], row["cost_high"], np.nan, cost, cost]
         ax.plot(across, [rate, rate, np.nan, row["low"], row["high"]], color=colour, linewidth=0.7, alpha=0.5)
-        face = colour if row["frontier"] else "white"
-        dot = {"linestyle": "", "markerfacecolor": face, "markeredgecolor": colour, "markeredgewidth": 0.9}
-        key.append((ax.plot(cost, rate, zorder=3, **setting.look | dot)[0], setting.name))
+        dot = style.dot(setting.number, hollow=not row["frontier"])
+        key.append((ax.plot(cost, rate, label=setting.name, **dot)[0], setting.name))
     _cost_axis(ax, x, known["cost"], margin=2)
     style.percent(ax)
     entries = [*style.of_several(key), *([(line, "Pareto front")] if len(front) > 1 else [])]

@@ -60,9 +60,8 @@ class Setting:
 
     def shade(self, ax: Axes, x: Any, low: Any, high: Any, *, steps: bool, among: int) -> None:
         """Draw its band, the fainter the more settings it is `among`. An edge tells it from the others."""
-        colour, alpha = self.look["color"], float(np.clip(0.27 / among, 0.04, 0.15))
-        shades = {"facecolor": (colour, alpha), "edgecolor": (colour, 0.4), "linewidth": 0.3}
-        ax.fill_between(x, low, high, step="post" if steps else None, **shades)
+        face, edge = (self.look["color"], min(0.15, 0.24 / among)), (self.look["color"], min(0.4, 3 / among))
+        ax.fill_between(x, low, high, step="post" if steps else None, facecolor=face, edgecolor=edge, lw=0.3)
 
     def absent(self, why: str) -> tuple[Line2D, str]:
         """Its entry in the legend of a plot that cannot show it."""
@@ -80,6 +79,13 @@ def look(number: int) -> dict[str, Any]:
         "markeredgecolor": "white",
         "markeredgewidth": 0.4,
     }
+
+
+def dot(number: int, *, hollow: bool = False) -> dict[str, Any]:
+    """The same look for a point."""
+    line = look(number)
+    rim = {"markerfacecolor": "white", "markeredgecolor": line["color"], "markeredgewidth": 0.9}
+    return line | {"linestyle": "", "markersize": 5.5, "zorder": 3} | (rim if hollow else {})
 
 
 def settings(study: Study) -> list[Setting]:
