@@ -22,9 +22,17 @@ from evo.journal import Entry, total
 from evo.journal.records import Call, Generation, Header, Proposed
 
 FILE_NAME = "digest.json"
-REVISION = 1
+REVISION = 2
 """Raise it with any change to what a digest holds."""
-COSTS = ("usd", "tokens", "model_calls", "seconds", "candidates")
+UNITS = {
+    "usd": "dollars",
+    "tokens": "tokens",
+    "model_calls": "model calls",
+    "seconds": "seconds",
+    "candidates": "candidates",
+}
+"""The units of cost, with their names in prose."""
+COSTS = tuple(UNITS)
 OUTCOMES = ("judged", "repeat", "refused")
 COLUMNS = {
     "stages": ("stage", "reached", "stopped", "seconds"),
@@ -146,7 +154,10 @@ class _Reader:
         run["passing"] = sum(map(_passes, self.proposals.values()))
         run["start_score"] = self.generations.get(0, {}).get("score")
         if header:
-            run |= {name: getattr(header, name) for name in ("task", "strategy", "models", "seed", "tags")}
+            run |= {
+                name: getattr(header, name)
+                for name in ("task", "strategy", "models", "seed", "tags", "search")
+            }
         if ending:
             run |= {
                 name: getattr(ending, name) for name in ("stop_reason", "solved", "hidden_passed", "error")

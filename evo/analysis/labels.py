@@ -25,16 +25,9 @@ def name_settings(runs: Sequence[Keys]) -> list[tuple[str, str]]:
     settings = _settings(runs)
     keys = [json.dumps(setting, sort_keys=True) for setting in settings]
     distinct = dict(sorted(dict(zip(keys, settings, strict=True)).items()))
-    names = dict.fromkeys(name for setting in distinct.values() for name in setting)
-    values = defaultdict(set)
-    for setting in distinct.values():
-        for name in names:
-            values[name, _scope(name, setting)].add(repr(setting.get(name)))
-
     several = len({setting["models"] for setting in settings} - {UNKNOWN}) > 1
     labels, taken = {}, Counter[str]()
-    for key, setting in distinct.items():
-        varied = [name for name in names if len(values[name, _scope(name, setting)]) > 1]
+    for (key, setting), varied in zip(distinct.items(), _varied(list(distinct.values())), strict=True):
         short = ", ".join([setting["strategy"], *(_words(name, setting.get(name)) for name in varied)])
         taken[full := f"{short}, {setting['models']}"] += 1
         if taken[full] > 1:  # As for two classes of one name.
@@ -42,6 +35,32 @@ def name_settings(runs: Sequence[Keys]) -> list[tuple[str, str]]:
         label = UNKNOWN if setting["strategy"] == UNKNOWN else f"{short}, {setting['models']}"
         labels[key] = label, label if several else short
     return [labels[key] for key in keys]
+
+
+def name_across(first: Sequence[Keys], second: Sequence[Keys]) -> list[list[str]]:
+    """Names that the settings of two studies can share: of the keys that vary within either study."""
+    sides = [_settings(first), _settings(second)]
+    varied: set[str] = set()
+    for settings in sides:
+        varied |= {name for name in _ALWAYS_SHOWN if len({each[name] for each in settings} - {UNKNOWN}) > 1}
+        varied.update(*_varied(list({repr(each): each for each in settings}.values())))
+    order = [name for name in ("strategy", *sorted(varied - set(_ALWAYS_SHOWN)), "models") if name in varied]
+
+    def name_of(setting: Keys) -> str:
+        words = [_words(name, setting[name]) for name in order if name in setting]
+        return UNKNOWN if setting["strategy"] == UNKNOWN else ", ".join(words) or "all runs"
+
+    return [list(map(name_of, settings)) for settings in sides]
+
+
+def _varied(settings: Sequence[Keys]) -> list[list[str]]:
+    """For each setting, the keys in which one that is comparable differs from it."""
+    names = dict.fromkeys(name for setting in settings for name in setting)
+    values = defaultdict(set)
+    for setting in settings:
+        for name in names:
+            values[name, _scope(name, setting)].add(repr(setting.get(name)))
+    return [[name for name in names if len(values[name, _scope(name, each)]) > 1] for each in settings]
 
 
 def _settings(runs: Sequence[Keys]) -> list[dict[str, Any]]:
@@ -69,6 +88,8 @@ def _scope(name: str, setting: Keys) -> tuple[object, ...]:
 
 
 def _words(name: str, value: object) -> str:
+    if name in _ALWAYS_SHOWN:
+        return str(value)
     if name.endswith("._target_"):
         name, value = name.removesuffix("._target_"), str(value).rpartition(".")[2].lower()
     if name == "prompts.templates":

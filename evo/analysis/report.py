@@ -1,58 +1,57 @@
-"""A run's report.md, with its plots."""
+"""A run's own report. Without plots it loads neither pandas nor matplotlib."""
 
-import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 
-import pandas as pd
-from matplotlib.figure import Figure
-
-from evo.analysis import plots
+from evo.analysis.digest import COLUMNS, OUTCOMES, Digest, distil
+from evo.analysis.document import Block, Code, Heading, Paragraph, Picture, Table, to_markdown
+from evo.analysis.document.columns import number, words
 from evo.analysis.result import Result
-from evo.analysis.study import Study, load
 from evo.core.candidate import printable
-from evo.core.markdown import fenced
 
-PLOTS = {"fitness": plots.fitness, "cost": plots.cost, "archive": plots.archive}
+_COUNTED = (*OUTCOMES, "gained")
 
 
-def write_report(result: Result) -> None:
-    """Write report.md and its PNG files into the run's folder."""
-    study = load(result.folder)
-    sections = [
-        f"# {_text(result.task)}",
-        f"**{result.verdict}**",
-        f"{_text(result.strategy)} with {_text(result.models)}, seed {result.seed}, "
-        f"sandbox: {result.sandbox}.",
-        result.cost.replace("$", r"\$"),
-    ]
+def write_report(result: Result, *, plots: bool = True) -> None:
+    """Write report.md and the run's digest into its folder; with `plots`, three PNG files too."""
+    digest, pictures = distil(result.folder, keep=True), []
+    if plots:
+        from evo.analysis import figures
+        from evo.analysis.study import load
+
+        pictures = figures.draw(load(result.folder), figures.AT_THE_END_OF_A_RUN, result.folder)
+    text = to_markdown(run_page(result, digest, pictures))
+    (result.folder / "report.md").write_text(printable(text), encoding="utf-8")
+
+
+def run_page(result: Result, digest: Digest, pictures: Sequence[Picture]) -> Iterator[Block]:
+    """The verdict, the patch, and how the search went."""
+    yield Heading(result.task, level=1)
+    yield Paragraph(result.verdict, strong=True)
+    yield Paragraph(f"{result.strategy} with {result.models}, seed {result.seed}, sandbox: {result.sandbox}.")
+    yield Paragraph(result.cost)
     tests = {"Still failing": result.best.failing, "Flaky": result.flaky, "Skipped": result.skipped}
-    for title, lines in tests.items():
-        sections += [f"## {title}", fenced("\n".join(lines))] if lines else []
-    sections += ["## Error", fenced(result.error)] if result.error else []
-    sections += [
-        "## Patch",
-        fenced(printable(result.patch), "diff") if result.patch else "Nothing beat the start.",
-    ]
-    for name, plot in PLOTS.items():
-        if not (study.elites if name == "archive" else study.generations).empty:
-            figure = Figure(figsize=(7, 4), layout="constrained")
-            plot(study, ax=figure.subplots())
-            figure.savefig(result.folder / f"{name}.png", dpi=120)
-            sections += [f"## {name.capitalize()}", f"![{name}]({name}.png)"]
-    if not study.candidates.empty:
-        sections += ["## Proposals", _proposals(study)]
-    (result.folder / "report.md").write_text(printable("\n\n".join(sections)) + "\n", encoding="utf-8")
+    for title, text in {
+        **{name: "\n".join(each) for name, each in tests.items()},
+        "Error": result.error,
+    }.items():
+        yield from (Heading(title), Code(text)) if text else ()
+    yield Heading("Patch")
+    yield Code(result.patch, "diff") if result.patch else Paragraph("Nothing beat the start.")
+    if pictures or digest.tallies:
+        yield from (Heading("Search"), *pictures)
+    if digest.tallies:
+        yield _proposals(digest)
 
 
-def _proposals(study: Study) -> str:
-    """What came of each operator's and tier's proposals."""
-    candidates = study.candidates.fillna({"tier": "no model"})
-    counts = pd.crosstab([candidates["operator"], candidates["tier"]], candidates["outcome"])
-    counts = counts.reindex(columns=["judged", "repeat", "refused"], fill_value=0)
-    counts["gained"] = candidates.groupby(["operator", "tier"])["gained"].sum()
-    table = counts.reset_index()
-    rows = [list(table.columns), ["---"] * len(table.columns), *table.to_numpy().tolist()]
-    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in rows)
-
-
-def _text(name: str) -> str:
-    return re.sub(r"[\\`*\[\]<>|$&]", r"\\\g<0>", " ".join(name.split()))
+def _proposals(digest: Digest) -> Table:
+    sums = defaultdict[tuple[str, str], Counter[str]](Counter)
+    for values in digest.tallies:
+        tally = dict(zip(COLUMNS["tallies"], values, strict=True))
+        sums[tally["operator"], tally["tier"] or "no model"].update({name: tally[name] for name in _COUNTED})
+    return Table(
+        "proposals",
+        "What came of the proposals. One that gained beat its parent.",
+        [words("Operator", "operator"), words("Tier", "tier"), *(number(n.title(), n) for n in _COUNTED)],
+        [{"operator": operator, "tier": tier, **sums[operator, tier]} for operator, tier in sorted(sums)],
+    )

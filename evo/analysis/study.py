@@ -26,7 +26,7 @@ _RUN = (
     *("run", "label", "setting", *_NAMES, "seed", "status", "accepted", "stop_reason", "solved"),
     *("hidden_passed", "fitness", "tests_passed", "tests_total", "score", "start_score", "scored"),
     *(*COSTS, "evaluations", "unconfirmed_tokens", "unconfirmed_usd", "passing"),
-    *(*(f"{cost}_to_solve" for cost in COSTS), "tags", "error"),
+    *(*(f"{cost}_to_solve" for cost in COSTS), "tags", "search", "error"),
 )
 _MAY_BE_UNKNOWN = re.compile(r"fitness|(start_)?score|(unconfirmed_)?usd|seconds|\w+_to_solve|budget\.\w+")
 
@@ -61,6 +61,10 @@ class Study:
     def folder(self, run: str) -> Path:
         """Where a run is. Its name in the frames is text, which a path need not be."""
         return self._digests[run][0]
+
+    def keys(self, run: str) -> Row:
+        """All that makes a run what it is: its task, strategy and models, its other keys, and its budget."""
+        return _keys(self._digests[run][1])
 
     @cached_property
     def generations(self) -> pd.DataFrame:

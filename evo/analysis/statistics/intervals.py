@@ -26,7 +26,7 @@ def band(values: ArrayLike, tasks: ArrayLike, bounds: tuple[float, float] | None
     it is Student's. If all runs are of one task, it is over those runs, and speaks of that task alone.
     """
     sample = units(values, tasks)
-    return bounded(sample, *bounds) if bounds else _student(sample)
+    return bounded(sample, *bounds) if bounds else student(sample)
 
 
 def units(values: ArrayLike, tasks: ArrayLike) -> Array:
@@ -40,33 +40,50 @@ def units(values: ArrayLike, tasks: ArrayLike) -> Array:
     return (sums.T / np.bincount(codes)).T
 
 
-def bounded(sample: Array, least: float = 0, most: float = 1, doubt: float = 1) -> Interval:
+def bounded(sample: Array, least: float = 0, most: float = 1) -> Interval:
     """Gaffke's interval for the mean of numbers in a known range; for zeros and ones, Clopper and Pearson's.
 
-    The upper limit is a quantile of the Bayesian bootstrap's mean, with `doubt` imagined units at `most`; the
+    The upper limit is a quantile of the Bayesian bootstrap's mean, with one imagined unit at `most`; the
     lower likewise. A beta distribution with the same two moments stands in for it, so nothing is drawn.
     """
-    shares = (sample - least) / (most - least)
-    mean = shares.mean(axis=0)
-    low, high = 1 - _upper_limit(1 - shares, doubt), _upper_limit(shares, doubt)
     span = most - least
-    return Interval(
-        sample.mean(axis=0), least + span * np.minimum(low, mean), least + span * np.maximum(high, mean)
-    )
+    shares = (sample - least) / span
+    low, high = most - span * _upper_limit(1 - shares), least + span * _upper_limit(shares)
+    return Interval(sample.mean(axis=0), low, high)
 
 
-def _upper_limit(shares: Array, doubt: float) -> Array:
-    weight = len(shares) + doubt
-    mean = (shares.sum(axis=0) + doubt) / weight
-    variance = (((shares - mean) ** 2).sum(axis=0) + doubt * (1 - mean) ** 2) / weight / (weight + 1)
+def _upper_limit(shares: Array) -> Array:
+    padded = np.concatenate([shares, np.ones_like(shares[:1])])
+    mean, variance = padded.mean(axis=0), padded.var(axis=0) / (len(padded) + 1)
     with np.errstate(divide="ignore", invalid="ignore"):
         size = mean * (1 - mean) / variance - 1
         return np.where(mean > 1 - 1e-12, 1.0, special.betaincinv(mean * size, (1 - mean) * size, 1 - TAIL))
 
 
-def _student(sample: Array) -> Interval:
+def student(sample: Array) -> Interval:
+    """Student's interval for a mean. Its limits are NaN for a sample of one."""
     mean, count = sample.mean(axis=0), len(sample)
-    if count < 2:
-        return Interval(mean, mean * np.nan, mean * np.nan)
-    margin = special.stdtrit(count - 1, 1 - TAIL) * sample.std(axis=0, ddof=1) / np.sqrt(count)
+    margin = _margin(sample.var(axis=0), count) if count > 1 else np.nan
     return Interval(mean, mean - margin, mean + margin)
+
+
+def paired(differences: Array) -> Interval:
+    """For the mean of differences of rates: Student's interval, with half an imagined unit at -1 and at 1.
+
+    They keep it open when all differences agree, as Agresti and Min's added counts do for pairs of outcomes.
+    """
+    mean, weight = differences.mean(axis=0), len(differences) + 1
+    centre = differences.sum(axis=0) / weight
+    margin = _margin(((differences**2).sum(axis=0) + 1) / weight - centre**2, weight)
+    return Interval(mean, np.clip(centre - margin, -1, mean), np.clip(centre + margin, mean, 1))
+
+
+def unpaired(first: Interval, second: Interval) -> Interval:
+    """For the first less the second of two independent estimates, from their own intervals (Newcombe)."""
+    mean = first.mean - second.mean
+    below = np.hypot(first.mean - first.low, second.high - second.mean)
+    return Interval(mean, mean - below, mean + np.hypot(first.high - first.mean, second.mean - second.low))
+
+
+def _margin(variance: Array, count: int) -> Array:
+    return np.asarray(special.stdtrit(count - 1, 1 - TAIL) * np.sqrt(variance / (count - 1)))

@@ -2,7 +2,7 @@
 
 import argparse
 
-from evo.cli.arguments import runs, tasks
+from evo.cli.arguments import grade, reports, runs, tasks
 
 
 class _Version(argparse.Action):
@@ -19,5 +19,7 @@ def make_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     runs.add(commands)
+    reports.add(commands)
+    grade.add(commands)
     tasks.add(commands)
     return parser

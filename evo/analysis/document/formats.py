@@ -1,0 +1,93 @@
+"""Markdown, LaTeX and CSV. In each, text from users and models stays text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+
+from evo.analysis.document.blocks import Block, Code, Heading, Notes, Paragraph, Picture, Table
+from evo.core.markdown import fenced
+
+_MARKUP = re.compile(r"[\\`*\[\]<>|$&~#]|(?<![^\W_])_|_(?![^\W_])|^[-+](?=\s|[-+]|$)")
+_LATEX = str.maketrans(
+    {each: f"\\{each}" for each in "&%$#_{}"}
+    | {each: f"{{{each}}}" for each in "[]*"}  # They would be read as options of the line break before.
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+    | {"<": "$<$", ">": "$>$", "|": "$|$", "∞": r"$\infty$", "\N{MINUS SIGN}": "$-$", "\ufffd": "?"}
+    | {chr(control): "?" for control in [*range(32), 127]}
+)
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+
+
+def to_markdown(blocks: Iterable[Block]) -> str:
+    """GitHub's Markdown."""
+    return "\n\n".join(map(_markdown, blocks)) + "\n"
+
+
+def _markdown(block: Block) -> str:
+    match block:
+        case Heading(text, level):
+            return f"{'#' * level} {_text(text)}"
+        case Paragraph(text, strong):
+            return f"**{_text(text)}**" if strong else _text(text)
+        case Notes(lines):
+            return "\n".join(f"- {_text(line)}" for line in lines)
+        case Code(text, language):
+            return fenced(text, language)
+        case Picture(path, caption):
+            return f"![{_text(caption)}]({path})"
+        case Table():
+            rule = ["---:" if each.numeric else "---" for each in block.columns]
+            headings = [_text(each.heading) for each in block.columns]
+            rows = [headings, rule, *(list(map(_cell, row)) for row in block.cells)]
+            return "\n".join([_text(block.full_caption), "", *(f"| {' | '.join(row)} |" for row in rows)])
+
+
+def _text(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+
+
+def _cell(text: str) -> str:
+    """An interval at the end of a cell can be no link, and reads better bare."""
+    return re.sub(r"\\\[([^\\\[\]]*)\\\]$", r"[\1]", _text(text))
+
+
+def to_latex(table: Table) -> str:
+    """A `table` environment. It needs the package booktabs, and nothing else."""
+
+    def line(cells: Iterable[str]) -> str:
+        return " & ".join(" ".join(cell.split()).translate(_LATEX) for cell in cells) + r" \\"
+
+    lines = [
+        r"\begin{table}",
+        r"\centering\footnotesize",
+        rf"\caption{{{table.full_caption.translate(_LATEX)}}}",
+        rf"\label{{tab:{table.name}}}",
+        rf"\begin{{tabular}}{{{''.join('r' if each.numeric else 'l' for each in table.columns)}}}",
+        r"\toprule",
+        line(each.heading for each in table.columns),
+        r"\midrule",
+        *map(line, table.cells),
+        r"\bottomrule",
+        r"\end{tabular}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def to_csv(table: Table) -> str:
+    """Every row and field. What is unknown is empty, and no text can be taken for a formula."""
+    names = list(dict.fromkeys(name for row in table.rows for name in row))
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(map(_field, names))
+    writer.writerows([_field(row.get(name)) for name in names] for row in table.rows)
+    return text.getvalue()
+
+
+def _field(value: object) -> object:
+    if isinstance(value, tuple):
+        value = " ".join(value)
+    if isinstance(value, str):
+        return f"'{value}" if _FORMULA.match(value) else value
+    return value if value == value else None
