@@ -1,0 +1,1 @@
+"""Household accounts, kept from a bank's exports."""

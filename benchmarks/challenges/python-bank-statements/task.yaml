@@ -1,0 +1,1 @@
+tags: [python, hard, feature]

@@ -1,0 +1,3 @@
+score: python -I score.py
+editable: [/billing.py]
+tags: [python, medium, scored]

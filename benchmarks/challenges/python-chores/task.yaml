@@ -1,0 +1,1 @@
+tags: [python, medium, feature]

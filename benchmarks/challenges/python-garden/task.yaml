@@ -1,0 +1,1 @@
+tags: [python, easy, compile]

@@ -1,0 +1,1 @@
+"""End-of-term results from a teacher's mark book."""

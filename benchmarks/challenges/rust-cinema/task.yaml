@@ -1,0 +1,1 @@
+tags: [rust, medium, feature]

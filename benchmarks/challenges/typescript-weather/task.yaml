@@ -1,0 +1,2 @@
+setup: npm ci
+tags: [typescript, medium, compile]
