@@ -4,6 +4,7 @@ import logging
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from evo.core.awaiting import all_of
 from evo.core.candidate import Files
@@ -37,16 +38,17 @@ class _Runs:
 
     async def add(self, *, cold: int = 0, warm: int = 0) -> None:
         kinds = [True] * cold + [False] * warm
-        reports = await all_of(self.executor.run(self._run, fresh=fresh) for fresh in kinds)
-        self.cold += reports[:cold]
-        self.warm += reports[cold:]
+        job = partial(_timed_run, self.limits)
+        runs = await all_of(self.executor.run(job, fresh=fresh) for fresh in kinds)
+        self.cold += [report for report, _ in runs[:cold]]
+        self.warm += [report for report, _ in runs[cold:]]
+        self.seconds += [seconds for _, seconds in runs]
 
-    async def _run(self, bench: Bench) -> Report:
-        bench.checkout({})
-        began = time.monotonic()
-        report = await bench.test(self.limits)
-        self.seconds.append(time.monotonic() - began)
-        return report
+
+async def _timed_run(limits: Timeouts, bench: Bench) -> tuple[Report, float]:
+    bench.checkout({})
+    began = time.monotonic()
+    return await bench.test(limits), time.monotonic() - began
 
 
 async def measure_baseline(task: Task, files: Files, toolchain: Toolchain, executor: Executor) -> Criteria:
@@ -56,7 +58,8 @@ async def measure_baseline(task: Task, files: Files, toolchain: Toolchain, execu
     expected = _expect(task, first, runs.limits)
     diagnosis.check_runs(task, files, toolchain, first, expected)
     if task.lint:
-        await executor.run(lambda bench: lint(bench.box, toolchain, [], timeout=runs.limits.run), fresh=True)
+        seconds = runs.limits.run
+        await executor.run(lambda bench: lint(bench.box, bench.toolchain, [], timeout=seconds), fresh=True)
 
     # More runs catch more flaky tests, and for a quick suite they cost next to nothing.
     await runs.add(warm=1)

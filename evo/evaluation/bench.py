@@ -11,10 +11,11 @@ from typing import Any
 
 from evo.core.candidate import Changes
 from evo.core.report import Line, Report
+from evo.core.task import Task
 from evo.evaluation.runners import pause_tests, run_tests
 from evo.evaluation.toolchain import Toolchain, pytest_arguments
-from evo.repo import Workspace
-from evo.sandbox import Box, Kind, Profile, SandboxError, discard
+from evo.repo import Snapshot, Workspace
+from evo.sandbox import Box, BoxThrough, Kind, Profile, SandboxError, discard
 
 WARM_UP_SECONDS = 10
 TRACING_SLOWDOWN = 10
@@ -25,6 +26,8 @@ _CACHES = re.compile(r"(^|/)(__pycache__|\.pytest_cache|\.hypothesis)(/|$)")
 class Site:
     """All that is needed to set up a bench for a task."""
 
+    task: Task
+    snapshot: Snapshot
     source: Path
     """The repository after its `setup`."""
     links: Mapping[str, Path]
@@ -84,9 +87,12 @@ class Bench:
             scratch.mkdir()
             self._workspace = Workspace(site.source, root, site.links)
         readable = (*tools.readable, *site.links.values())
-        profile = Profile(root, scratch, readable, site.hidden, tools.env(root, scratch))
-        self.box = Box(site.sandbox, profile, python=tools.python, preload=() if fresh else tools.preload)
-        self._pausing = Box(site.sandbox, profile, python=tools.python, preload=tools.preload)
+        profile = Profile(
+            root, scratch, readable, site.hidden, tools.env(root, scratch), through=tools.through
+        )
+        box = BoxThrough if tools.through else Box
+        self.box = box(site.sandbox, profile, python=tools.python, preload=() if fresh else tools.preload)
+        self._pausing = box(site.sandbox, profile, python=tools.python, preload=tools.preload)
         self._paused_with: Reach | None = None
 
     def checkout(self, changes: Changes) -> None:

@@ -2,10 +2,9 @@
 
 import asyncio
 import logging
-import time
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import TypeVar
 
 from cachetools import LRUCache
@@ -19,9 +18,10 @@ from evo.core.task import Task
 from evo.evaluation import grading, shortcut
 from evo.evaluation.bench import Bench, Reach
 from evo.evaluation.criteria import Criteria
+from evo.evaluation.exam import Exam
 from evo.evaluation.executor import Executor
 from evo.evaluation.shortcut import Shortcut
-from evo.evaluation.stages import Stage, Tests, Trial
+from evo.evaluation.stages import Stage, Tests
 from evo.journal.records import Grade
 from evo.repo import Editable
 from evo.sandbox import SandboxError
@@ -58,7 +58,7 @@ class Cascade:
     ) -> Evaluation:
         """A `fresh` evaluation runs in a new process on a new copy, and a pass in it is checked for luck."""
         way = await self._shortcut(descent) if descent else None
-        job = partial(self._cascade, self.stages, candidate, way)
+        job = partial(self._exam.take, candidate, way)
         evaluation = await self._run(job, candidate, _BREAKS_THE_BENCH, fresh=fresh)
         if not (evaluation.passed and self.criteria.repeats):
             return evaluation
@@ -90,31 +90,19 @@ class Cascade:
         kind: shortcut.Kind = next(kinds, "none")
         if descent.index < shortcut.WORTH_IT_FROM[kind]:
             return None
-        self._survey = self._survey or asyncio.create_task(
-            shortcut.survey(self.executor, self.criteria, kind)
-        )
+        if self._survey is None or (self._survey.done() and self._survey.exception()):
+            self._survey = asyncio.create_task(shortcut.survey(self.executor, self.criteria, kind))
         reach, failing = await asyncio.shield(self._survey), descent.parent.failing
         # What the parent has broken would seem mended, if it were spared.
         failing_only = kind == "failing" and bool(failing) and failing <= self.criteria.targets
         return Shortcut(reach, failing_only) if reach else None
 
-    async def _cascade(
-        self, stages: Mapping[str, Stage], candidate: Candidate, way: Shortcut | None, bench: Bench
-    ) -> Evaluation:
-        bench.checkout(candidate.changes)
-        trial, evaluation = Trial(candidate, bench, self.task, self.criteria, way), Evaluation()
-        seconds: dict[str, float] = {}
-        for name, stage in stages.items():
-            began = time.monotonic()
-            evaluation = replace(await stage.check(trial, evaluation), stage=name, seconds=seconds)
-            seconds[name] = round(time.monotonic() - began, 4)
-            if evaluation.rejected:
-                break
-        return evaluation
+    @cached_property
+    def _exam(self) -> Exam:
+        return Exam(self.task, self.criteria, self.stages)
 
     async def _test(self, candidate: Candidate) -> Evaluation:
-        job = partial(self._cascade, {"tests": Tests()}, candidate, None)
-        return await self._run(job, candidate, _BREAKS_THE_BENCH)
+        return await self._run(partial(self._exam.test, candidate), candidate, _BREAKS_THE_BENCH)
 
     async def _unless_lucky(self, candidate: Candidate, evaluation: Evaluation) -> Evaluation:
         """A flaky test may have failed in every run at the start. So both sides have to repeat themselves."""
@@ -141,12 +129,8 @@ class Cascade:
 
     async def _coverage(self, candidate: Candidate) -> Mapping[str, frozenset[Line]]:
         """One traced run serves all the briefs on a parent."""
-
-        async def run(bench: Bench) -> Report:
-            bench.checkout(candidate.changes)
-            return await bench.test(self.criteria.timeouts.traced, cold=self.criteria.cold, trace=True)
-
         trace = self._traces.get(candidate.id)
         if trace is None or (trace.done() and trace.exception()):
-            trace = self._traces[candidate.id] = asyncio.create_task(self._run(run, candidate, Report()))
+            job = partial(self._exam.trace, candidate)
+            trace = self._traces[candidate.id] = asyncio.create_task(self._run(job, candidate, Report()))
         return (await asyncio.shield(trace)).coverage

@@ -16,7 +16,10 @@ class Executor(Protocol):
         """Get ready to run up to `workers` jobs at once."""
 
     async def run(self, job: Callable[[Bench], Awaitable[T]], *, fresh: bool = False) -> T:
-        """What `job` gives on a free bench, or on a new one when `fresh`."""
+        """What `job` gives on a free bench, or on a new one when `fresh`.
+
+        A job may be pickled and done on another machine, so it tells nothing except by its result.
+        """
 
     async def close(self) -> None:
         """Release every bench."""

@@ -4,6 +4,7 @@ import logging
 import os
 import shutil
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from filelock import AsyncFileLock
@@ -13,7 +14,7 @@ from evo.core.candidate import digest, printable
 from evo.core.errors import InputError, MachineryError
 from evo.core.task import Task
 from evo.evaluation.bench import Site
-from evo.evaluation.toolchain import detect, for_setup
+from evo.evaluation.toolchain import detect, detect_through, for_setup
 from evo.repo import Snapshot
 from evo.repo.bundled import bundled
 from evo.sandbox import Box, Kind, Profile, discard
@@ -23,18 +24,23 @@ log = logging.getLogger(__name__)
 SETUP_SECONDS = 1800
 
 
-async def prepare(task: Task, snapshot: Snapshot, sandbox: Kind, private: Path, scratch: Path) -> Site:
-    """Where and how the task's candidates run. Neither they nor `setup` can read the folder `private`."""
+async def prepare(
+    task: Task, snapshot: Snapshot, sandbox: Kind, private: Path, scratch: Path, also: Sequence[Path] = ()
+) -> Site:
+    """Where and how the task's candidates run. Neither they nor `setup` can read `private`, or `also`."""
     # The challenges, with their answers, may lie among the packages that the tests import.
     challenges = bundled("benchmarks/challenges")
-    hidden = (private, task.repo, challenges, *filter(None, [task.folder]))
+    hidden = (private, *also, task.repo, challenges, *filter(None, [task.folder]))
+    if task.through:
+        toolchain = await detect_through(task, snapshot.root, sandbox)
+        return Site(task, snapshot, snapshot.root, {}, toolchain, sandbox, hidden, scratch)
     if task.setup:
         source = await _set_up(task, task.setup, snapshot, sandbox, hidden)
         links = _installed(source)
     else:
         source, links = snapshot.root, _link_installed(task.repo, snapshot)
     snapshot.opaque.update(links)
-    return Site(source, links, await detect(task, source), sandbox, hidden, scratch)
+    return Site(task, snapshot, source, links, await detect(task, source), sandbox, hidden, scratch)
 
 
 async def _set_up(

@@ -1,9 +1,11 @@
 """Snapshots: a repository read once, into a private copy."""
 
+import copy
 import hashlib
 import os
 import stat
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from evo.core.candidate import decode, encode
@@ -77,11 +79,11 @@ class Snapshot(Mapping[str, str]):
         if stat.S_ISLNK(status.st_mode):
             return self._copy_link(path)
         content, executable = hashlib.sha256(), bool(status.st_mode & stat.S_IXUSR)
-        with open(source, "rb", 0) as original, open(f"{self.root}/{path}", "wb") as copy:  # noqa: PTH123
-            os.fchmod(copy.fileno(), 0o755 if executable else 0o644)
+        with open(source, "rb", 0) as original, open(f"{self.root}/{path}", "wb") as ours:  # noqa: PTH123
+            os.fchmod(ours.fileno(), 0o755 if executable else 0o644)
             while chunk := original.read(_CHUNK):
                 content.update(chunk)
-                copy.write(chunk)
+                ours.write(chunk)
         if path not in self.opaque:
             self.sizes[path] = status.st_size
         return content.digest() + bytes([executable])
@@ -94,6 +96,20 @@ class Snapshot(Mapping[str, str]):
         (self.root / path).symlink_to(link)
         self.opaque.add(path)
         return hashlib.sha256(bytes(link)).digest()
+
+    def pack(self) -> "PackedSnapshot":
+        """All that it holds, for a machine that cannot see `root`."""
+        bare = copy.copy(self)
+        bare._texts = {}
+        files, links = {}, {}
+        for folder, folders, names in os.walk(self.root):
+            for file in (Path(folder, name) for name in [*folders, *names]):
+                path, mode = str(file.relative_to(self.root)), file.lstat().st_mode
+                if stat.S_ISLNK(mode):
+                    links[path] = file.readlink()
+                elif stat.S_ISREG(mode):
+                    files[path] = file.read_bytes(), stat.S_IMODE(mode)
+        return PackedSnapshot(bare, files, links)
 
     def __getitem__(self, path: str) -> str:
         if path not in self._texts:
@@ -110,3 +126,25 @@ class Snapshot(Mapping[str, str]):
 
     def __len__(self) -> int:
         return len(self.sizes)
+
+
+@dataclass(frozen=True)
+class PackedSnapshot:
+    """A snapshot that can be pickled: its `files` with their modes, and its `links`."""
+
+    bare: Snapshot
+    files: Mapping[str, tuple[bytes, int]]
+    links: Mapping[str, Path]
+
+    def unpack(self, root: Path) -> Snapshot:
+        """The same snapshot, at `root`."""
+        for folder in set(map(parent, [*self.files, *self.links])):
+            (root / folder).mkdir(parents=True, exist_ok=True)
+        for path, (content, mode) in self.files.items():
+            (root / path).write_bytes(content)
+            (root / path).chmod(mode)
+        for path, target in self.links.items():
+            (root / path).symlink_to(target)
+        snapshot = copy.deepcopy(self.bare)
+        snapshot.root = root
+        return snapshot
