@@ -10,6 +10,7 @@ from evo import edits, sandbox
 from evo.core.errors import EvoError, InputError
 from evo.core.evaluation import Evaluation, Scored
 from evo.evaluation import Cascade, Criteria, measure_baseline, prepare
+from evo.evaluation.toolchain import require_consent
 from evo.experiment.folder import RunFolder
 from evo.experiment.plan import Plan
 from evo.journal.records import Best, Ending, Grade, StopReason
@@ -61,12 +62,11 @@ class Search:
         self, reason: StopReason, best: Scored, hidden: bool | None = None, error: str | None = None
     ) -> Ending:
         found, criteria = best.evaluation, self.cascade.criteria
-        failing = tuple(sorted(found.failing))
         return Ending(
             stop_reason=reason,
             solved=found.passed,
             hidden_passed=hidden,
-            best=Best(best.id, found.fitness, found.tests_passed, found.tests_total, found.score, failing),
+            best=Best.of(best.id, found),
             sandbox=self.sandbox,
             flaky=tuple(sorted(criteria.flaky)),
             skipped=tuple(sorted(criteria.skippable - criteria.targets)),
@@ -125,6 +125,7 @@ async def _try_tests(
 
 
 async def _sandbox(plan: Plan, scratch: Path) -> sandbox.Kind:
+    require_consent(plan.task, plan.settings.sandbox)
     if plan.settings.sandbox == "none":
         return "none"
     kind = await sandbox.choose(scratch)
