@@ -40,6 +40,11 @@ _RUNNER_MODULES = frozenset(
 _INTERPRETER = re.compile(r"python[\d.]*|(ba|z)?sh|node|tsx|ruby|perl")
 
 
+def is_test(path: str) -> bool:
+    """Whether its name or its folder marks `path` as a part of the tests."""
+    return _TESTS(path.lower())
+
+
 class Editable:
     """By default all but the tests, what configures, runs or scores them, and likely secrets.
 
@@ -94,7 +99,7 @@ class Editable:
     def _is_test(self, path: str) -> bool:
         """Only the part of the path below the deepest folder that the task names counts."""
         opened = max((folder for folder in self._opened if path.startswith(folder)), key=len, default="")
-        return _TESTS((f"opened/{path.removeprefix(opened)}" if opened else path).lower())
+        return is_test(f"opened/{path.removeprefix(opened)}" if opened else path)
 
 
 def _pattern(typed: str) -> str:

@@ -57,11 +57,9 @@ async def _hidden(cascade: Cascade, snapshot: Snapshot, fix: Candidate, before: 
         raise InputError(f"The hidden grade fails with solution.patch: {', '.join(grade.failing[:5])}")
     failing = (await cascade.grade(Candidate(snapshot))).failing
     # The grade runs the visible tests too, and their failure proves nothing about the hidden ones.
-    own = [test for test in failing if test not in before.failing]
-    own = own or [test for test in failing if test.partition("::")[0] in task.hidden]
-    if own:
+    if own := set(failing) - before.failing:
         return f"hidden failures {len(own)} -> 0"
-    if EVERYTHING in cascade.criteria.awaited:
+    if cascade.criteria.awaited & {EVERYTHING, *task.hidden}:  # At the start they do not report one by one.
         return "hidden tests pass after"
     if GUARDS_ONLY in task.tags or (task.score and TESTS_HIDDEN not in task.tags):
         return "hidden tests pass before and after"
