@@ -9,6 +9,7 @@ import pytest
 import yaml
 
 from evo.cli import main
+from evo.repo import bundled_tasks
 from tests.standin import Response, StandIn
 from tests.tasks import (
     FIX_CART,
@@ -216,4 +217,4 @@ def test_help_loads_no_heavy_library():
 
 def test_tasks_list_names_the_challenges(capsys):
     assert main(["tasks", "list"]) == 0
-    assert len(capsys.readouterr().out.splitlines()) == 4
+    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == list(bundled_tasks())

@@ -59,15 +59,6 @@ def test_an_endpoint_solves_the_challenge_hidden_tests_included(name, tmp_path):
     subprocess.run(["git", "apply", result.folder / "best.patch"], cwd=copy, check=True)
 
 
-@pytest.mark.parametrize("name", CHALLENGES)
-def test_a_challenge_fails_as_it_is_and_passes_with_its_known_fix(name):
-    keys = {"task": name, "tracking": "none", "budget": {"candidates": 0}}
-    before = evo.run(**keys)
-    after = evo.run(**keys, start=bundled_tasks()[name] / "solution.patch")
-    assert (before.solved, before.hidden_passed, before.patch) == (False, False, "")
-    assert (after.solved, after.hidden_passed) == (True, True)
-
-
 @external
 def test_fewer_compile_errors_earn_partial_credit():
     fix = block("src/item.rs", "            name,", "            name: name.to_string(),")

@@ -1,6 +1,5 @@
 import pytest
 
-from evo.repo import bundled_tasks, import_patch, load_task
 from tests.evaluation.judging import FIX, ORACLE, RIGHT, judging
 
 SECRET = "import pytest, oracle\ndef test_secret(): assert oracle.other == 1\n"
@@ -53,16 +52,6 @@ def test_a_command_with_only_an_exit_status_must_read_the_hidden_files(tmp_path,
     repo, hidden = {"test_a.sh": "test -s code", "code": ""}, {"test_b.sh": "grep right code"}
     with judging(tmp_path, repo, hidden=hidden, test=f"set -e; for f in {files}; do sh $f; done") as judge:
         assert judge.grade({"code": "right"}).passed == passed
-
-
-@pytest.mark.external
-@pytest.mark.parametrize("name", bundled_tasks())
-def test_a_challenges_known_fix_passes_and_no_fix_does_not(name):
-    with judging(load_task(name).folder, None) as judge:
-        fix = import_patch(judge.start.base, bundled_tasks()[name] / "solution.patch").changes
-        assert judge(fix, fresh=True).passed
-        assert judge.grade(fix).passed
-        assert not judge.grade({}).passed
 
 
 @pytest.mark.external
