@@ -10,6 +10,7 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 
 from evo.analysis.result import count, dollars
+from evo.cli.reports import show
 from evo.cli.terminal import console, harmless, short
 from evo.experiment.composer import Composer
 from evo.sweeps import Outcome, Planned, Sweep, View
@@ -34,7 +35,7 @@ def run_sweep(composer: Composer) -> int:
         with Live(view, console=console, transient=True):
             written = sweep.run(view)
         console.print(view.totals(), style="bold")
-        console.print(str(written))
+        show(written)
     _list_failures(sweep, view)
     capped = [] if sweep.options.dry_run else sweep.left
     if capped:

@@ -3,10 +3,11 @@
 import logging
 import math
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Protocol
 
+from evo.analysis.reporting import Report, report
 from evo.analysis.result import Spent
 from evo.core.errors import InputError
 from evo.experiment.composer import Composer
@@ -16,7 +17,7 @@ from evo.sweeps import folder, shares
 from evo.sweeps.grid import Grid
 from evo.sweeps.jobs import Outcome, Planned, plan_jobs
 from evo.sweeps.lanes import open_lanes
-from evo.sweeps.launchers import HydraLauncher
+from evo.sweeps.launchers import open_launcher
 from evo.tracking import Parent, SweepTracker
 
 log = logging.getLogger(__name__)
@@ -24,6 +25,9 @@ log = logging.getLogger(__name__)
 
 class Launcher(Protocol):
     """Does jobs, here or elsewhere."""
+
+    count: int
+    """How many at once."""
 
     def run(self, jobs: Sequence[Planned], parent: Parent | None) -> Iterator[tuple[Planned, Outcome]]:
         """Each job with its outcome."""
@@ -33,7 +37,7 @@ class View:
     """Is told how a sweep goes on. This one shows nothing."""
 
     def started(self, planned: Planned) -> None:
-        """Called from another thread, and only for jobs on this machine."""
+        """Called from another thread. On a cluster, the job may still be queued."""
 
     def ended(self, planned: Planned, outcome: Outcome) -> None:
         """The sweep has taken the outcome in."""
@@ -88,7 +92,7 @@ class Sweep:
             most if most == math.inf else max(most - shares.charged(self._spent.get(planned.job.folder)), 0)
         )
 
-    def run(self, view: View) -> object:
+    def run(self, view: View) -> Report:
         """Do the jobs that are left, and write the report. After Ctrl-C the jobs under way are saved."""
         with folder.claimed(self.root):
             self._write_roster()
@@ -97,7 +101,7 @@ class Sweep:
             status = "KILLED"
             try:
                 self._launch(self._unlogged(tracker) + self.left, tracker.parent if tracker else None, view)
-                written = self.root
+                written = report(self.root)
                 status = "FAILED" if any(each.error for each in self.outcomes.values()) else "FINISHED"
             except KeyboardInterrupt:
                 raise KeyboardInterrupt(
@@ -111,18 +115,18 @@ class Sweep:
     def _launch(self, jobs: list[Planned], parent: Parent | None, view: View) -> None:
         if not jobs:
             return
-        lanes = shares.lane_count(jobs, self.options.jobs)
-        with self._launcher(lanes, view) as launcher:
+        with self._launcher(jobs, view) as launcher:
             while count := self._affordable(jobs):
-                wave, jobs = [shares.with_share(each, lanes) for each in jobs[:count]], jobs[count:]
+                wave, jobs = [shares.with_share(each, launcher.count) for each in jobs[:count]], jobs[count:]
                 for planned, outcome in launcher.run(wave, parent):
                     self._take(planned, outcome)
                     view.ended(planned, outcome)
 
-    def _launcher(self, lanes: int, view: View) -> AbstractContextManager[Launcher]:
-        if "BasicLauncher" in self._composer.first.hydra.launcher._target_:
-            return open_lanes(lanes, view.started)
-        return nullcontext(HydraLauncher(self._composer, self.root))
+    def _launcher(self, jobs: Sequence[Planned], view: View) -> AbstractContextManager[Launcher]:
+        config, asked = self._composer.first, self.options.jobs
+        if "BasicLauncher" in config.hydra.launcher._target_:
+            return open_lanes(shares.lane_count(jobs, asked), view.started)
+        return open_launcher(config, self.root, jobs, asked, view.started)
 
     def _affordable(self, jobs: Sequence[Planned]) -> int:
         """How many can start now, each with its whole budget. So the cap makes no run's budget unequal."""

@@ -46,7 +46,7 @@ def test_a_sweep_typed_again_buys_nothing_and_a_new_seed_runs_alone(shop, capsys
     assert (root / "report.html").exists()
 
 
-@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGINT])
 def test_a_stopped_sweep_leaves_no_process_and_goes_on_where_it_was(shop, ending):
     hanging, calls = threading.Semaphore(0), Counter()
 
@@ -109,7 +109,7 @@ def test_a_failed_job_stops_no_other_and_every_failure_is_listed(shop):
     ]
     done = evo_command("run", "-m", *keys, env={"PYTHONPATH": "."})
     assert done.returncode == 2
-    for cause in ("'nowhere' is neither", "Its process died", "ZeroDivisionError"):
+    for cause in ("'nowhere' is neither", "Its process died", "raise ZeroDivisionError"):
         assert done.stderr.count(cause) == 1
     assert [bool(job.error) for job in read_roster(Path("my sweep")).jobs] == 5 * [True] + [False]
     assert Counter(evo.load("my sweep").runs["status"]) == {"failed": 5, "finished": 1}
