@@ -1,1 +1,1 @@
-tags: [python, easy, compile]
+tags: [python, medium, compile]

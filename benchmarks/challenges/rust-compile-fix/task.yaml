@@ -1,1 +1,1 @@
-tags: [rust, easy, compile]
+tags: [rust, medium, compile]

@@ -1,2 +1,2 @@
 setup: npm ci
-tags: [typescript, easy, trap]
+tags: [typescript, medium, trap]
