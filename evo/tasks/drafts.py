@@ -8,6 +8,7 @@ from typing import Any
 import yaml
 
 from evo.core.candidate import Candidate, Changes, Files, encode
+from evo.core.errors import InputError
 from evo.core.task import Task
 from evo.edits.lines import legible
 from evo.repo import Snapshot, export_patch, load_task, scratch_folder
@@ -44,13 +45,20 @@ class Draft:
 
 
 def write(root: Path, changes: Changes) -> None:
-    """Make the changes beneath `root`."""
+    """Make the changes beneath `root`, and nowhere else."""
+    root = root.resolve()
     for path, text in changes.items():
-        if text is None:
-            (root / path).unlink(missing_ok=True)
-        else:
-            (root / path).parent.mkdir(parents=True, exist_ok=True)
-            (root / path).write_bytes(encode(text))
+        file = root / path
+        try:
+            if file.resolve() != file:
+                raise InputError(f"Cannot write {path}: a symbolic link is in its way.")
+            if text is None:
+                file.unlink(missing_ok=True)
+            else:
+                file.parent.mkdir(parents=True, exist_ok=True)
+                file.write_bytes(encode(text))
+        except OSError as error:
+            raise InputError(f"Cannot write {path}: {error.strerror}.") from None
 
 
 def _yaml(keys: Mapping[str, object]) -> str | None:

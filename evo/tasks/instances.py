@@ -65,9 +65,9 @@ def _parse(line: bytes) -> Instance | str:
 
 
 def missing(listed: Iterable[str], tests: Iterable[str]) -> list[str]:
-    """The ids among `listed`, as SWE-bench writes them, that name none of pytest's `tests`."""
+    """The ids among `listed`, as SWE-bench writes them, that name none of `tests`."""
     names = {name for test in tests for name in _names(test)}
-    return [each for each in listed if each not in names]
+    return [each for each in listed if names.isdisjoint([each, _as_in_junit(each)])]
 
 
 def _names(test: str) -> Iterator[str]:
@@ -83,6 +83,13 @@ def _names(test: str) -> Iterator[str]:
             f"{function} ({owner})",
             f"{function} ({owner}.{function})",
         )  # Django, by Python's version.
+
+
+def _as_in_junit(test: str) -> str:
+    """A pytest id, as an old pytest has to report it."""
+    name, bracket, case = test.partition("[")
+    owner, _, function = name.rpartition("::")
+    return f"{re.sub('/|::', '.', owner.replace('.py', ''))}::{function}{bracket}{case}"
 
 
 def module(path: str) -> str:

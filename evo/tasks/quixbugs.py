@@ -48,13 +48,22 @@ _CASE = re.compile(r"\[input_data(\d+)-")
 
 async def import_quixbugs(maker: Maker, folder: Path, *, only: str = "*") -> AsyncIterator[Outcome]:
     """Make a task of each program whose name fits the glob `only`. `folder` is a checkout of QuixBugs."""
+    for name in programs(folder):
+        if fnmatchcase(name, only):
+            yield await import_program(maker, folder, name)
+
+
+def programs(folder: Path) -> list[str]:
+    """The names of the programs in a checkout."""
     names = [test.stem.removeprefix("test_") for test in sorted(folder.glob("python_testcases/test_*.py"))]
     if not (names and (folder / "LICENSE").is_file()):
-        raise InputError(
-            f"{folder} is no checkout of QuixBugs: it lacks LICENSE or python_testcases/test_*.py."
-        )
-    for name in (name for name in names if fnmatchcase(name, only)):
-        yield await maker.make(f"quixbugs-{name}", partial(_build, maker, folder, name))
+        raise InputError(f"{folder} is no checkout of QuixBugs, which has LICENSE and python_testcases/.")
+    return names
+
+
+async def import_program(maker: Maker, folder: Path, name: str) -> Outcome:
+    """Make the task of one program."""
+    return await maker.make(f"quixbugs-{name}", partial(_build, maker, folder, name))
 
 
 async def _build(maker: Maker, folder: Path, name: str, repo: Path) -> list[Draft]:

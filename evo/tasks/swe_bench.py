@@ -110,17 +110,18 @@ class _Import:
             snapshot = Snapshot(repo, scratch / "snapshot")
             write(scratch, {"patch": self.instance.patch, "test_patch": self.instance.test_patch})
             gold, tests = (import_patch(snapshot, scratch / name).changes for name in ("patch", "test_patch"))
-        if beyond := [path for path in tests if (repo / path).resolve() != repo / path]:
-            raise UnfitError("a patch does not apply", f"{beyond[0]} lies behind a symbolic link.")
         return gold, tests
 
     def _settings(self, repo: Path, tests: Changes) -> dict[str, object]:
         """The tests to run are those of the files that the ids name, or else that the test patch changes."""
-        listed = (*self.instance.FAIL_TO_PASS, *self.instance.PASS_TO_PASS)
-        paths = {test.partition("::")[0] for test in listed if ".py::" in test.partition(" ")[0]}
-        paths = paths or {path for path, text in tests.items() if path.endswith(".py") and text is not None}
-        present = {path for path in paths if (repo / path).is_file()}
-        folders = {parent(path) or "." for path in paths - present}
+        there = {str(file.relative_to(repo)) for file in repo.rglob("*.py")}
+        changed = {path for path, text in tests.items() if path.endswith(".py") and text is not None}
+        named = {
+            test.partition("::")[0] for test in (*self.instance.FAIL_TO_PASS, *self.instance.PASS_TO_PASS)
+        }
+        paths = named & (there | changed) or changed
+        # A hidden file is not there for the search, so a command can name only its folder.
+        present, folders = paths & there, {parent(path) or "." for path in paths - there}
         if self.instance.repo == _DJANGO and "test" not in self.maker.settings:
             test = f"{_DJANGO_TEST} {shlex.join(sorted(map(module, present | folders)))}"
             return {**self.maker.settings, "test": test, "editable": ("*", "django/test/")}
