@@ -16,7 +16,7 @@ from rich import box
 from rich.table import Table
 
 import evo
-from benchmarks.offline.bugs import Bug, make_task, quixbugs, released
+from benchmarks.offline.bugs import Bug, quixbugs, released
 from evo.analysis.result import Result
 from evo.mutations.source import is_docstring
 
@@ -42,7 +42,7 @@ class Outcome:
 def attempt(bug: Bug, keys: Sequence[str]) -> Outcome:
     """One run of `models=offline` with 2 workers."""
     with TemporaryDirectory() as scratch:
-        task = make_task(bug, Path(scratch, "task"))
+        task = bug.make_task(Path(scratch, "task"))
         result = evo.run(
             "models=offline", "tracking=none", "workers=2", *keys, task=str(task), out=f"{scratch}/run"
         )
@@ -83,8 +83,6 @@ def main() -> None:
     parser.add_argument("--only", default="", help="the bugs whose name or source holds this text")
     parser.add_argument("keys", nargs="*", help="more keys for each run, such as seed=1")
     options = parser.parse_args()
-    if options.quixbugs and not (options.quixbugs / "python_testcases").is_dir():
-        parser.error(f"{options.quixbugs} has no python_testcases folder, so it is no checkout of QuixBugs.")
 
     bugs = [(bug, options.seconds) for bug in released(options.released)]
     bugs += (

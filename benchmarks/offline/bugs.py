@@ -1,19 +1,22 @@
 """The bugs, and the task folder that is made of each."""
 
+import asyncio
 import csv
-import json
 import os
 import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.released import source
+from evo.tasks.drafts import write
+from evo.tasks.making import Maker
+from evo.tasks.quixbugs import import_program, programs
 
 HERE = Path(__file__).parent
 TESTS = {"pyflakes": "pyflakes/test", "tabulate": "test", "toolz": "toolz/tests"}
@@ -24,27 +27,22 @@ _RESULT = re.compile(r"(?m)^(\S+::.+?) (?:<- \S+ )?(PASSED|FAILED|ERROR|SKIPPED|
 
 @dataclass(frozen=True)
 class Project:
-    """Code with its tests, of which one in `hide_every` is held back."""
+    """Code, and where its tests are."""
 
     folder: Path
     tests: str
-    editable: str
-    hide_every: int
-    cpu_seconds: float = 0
-    only: tuple[str, ...] = ()
-    """The files that a task needs, if not the whole folder."""
 
 
 @dataclass(frozen=True)
 class Bug:
-    """The file `path` of a project, as it should be and with the fault in it."""
+    """A fault in the file `path`, which should hold `right`."""
 
     name: str
     group: str
-    project: Project
     path: str
     right: str
-    wrong: str
+    make_task: Callable[[Path], Path]
+    """Makes its task folder in the given folder, and returns it."""
 
 
 def released(part: str) -> Iterator[Bug]:
@@ -52,40 +50,39 @@ def released(part: str) -> Iterator[Bug]:
     with (HERE / "bugs.csv").open(newline="") as rows:
         for row in (row for row in csv.DictReader(rows) if row["set"] == part):
             package, path, start = row["release"].partition("==")[0], row["path"], int(row["start"])
-            project = Project(source(row["release"]), TESTS.get(package, "tests"), "", hide_every=3)
+            project = Project(source(row["release"]), TESTS.get(package, "tests"))
             right = (project.folder / path).read_text()
             wrong = right[:start] + row["text"] + right[int(row["end"]) :]
             line = right.count("\n", 0, start) + 1
-            yield Bug(f"{package}:{Path(path).stem}:{line}", row["source"], project, path, right, wrong)
+            make = partial(make_task, project, path, right, wrong)
+            yield Bug(f"{package}:{Path(path).stem}:{line}", row["source"], path, right, make)
 
 
 def quixbugs(folder: Path) -> Iterator[Bug]:
-    """The Python programs of a checkout of QuixBugs."""
-    for test in sorted(folder.glob("python_testcases/test_*.py")):
-        name = test.stem.removeprefix("test_")
-        path, tests = f"python_programs/{name}.py", f"python_testcases/{test.name}"
-        shared = "python_testcases/node.py", "python_testcases/load_testdata.py"
-        only = (tests, *shared, f"json_testcases/{name}.json")
-        # Some of the programs never end, and evo would give each such test 30 s at the start.
-        project = Project(folder, tests, path, hide_every=2, cpu_seconds=0.25, only=only)
-        right, wrong = ((folder / f"{prefix}{path}").read_text() for prefix in ("correct_", ""))
-        yield Bug(name, "QuixBugs", project, path, right, wrong)
+    """The Python programs of a checkout of QuixBugs, as `evo tasks import` makes them."""
+
+    def make(name: str, out: Path) -> Path:
+        outcome = asyncio.run(import_program(Maker(out), folder, name))
+        if outcome.reason:
+            raise ValueError(f"{name}: {outcome.reason}. {outcome.detail}")
+        return out / outcome.name
+
+    for name in programs(folder):
+        path = f"python_programs/{name}.py"
+        yield Bug(name, "QuixBugs", path, (folder / f"correct_{path}").read_text(), partial(make, name))
 
 
-def make_task(bug: Bug, task: Path) -> Path:
-    """Of the tests that the right code passes, hide every so-manyth that fails, and that passes, by name."""
-    project = bug.project
-    sound, unsound = outcomes(project, bug.path, bug.right)
-    passing = outcomes(project, bug.path, bug.wrong)[0] & sound
-    every = project.hide_every
-    hidden = [test for tests in (sound - passing, passing) for test in sorted(tests)[every - 1 :: every]]
-    _lay_out(project, bug.path, bug.wrong, task / "repo")
+def make_task(project: Project, path: str, right: str, wrong: str, task: Path) -> Path:
+    """Of the tests that the right code passes, hide every third that fails, and that passes, by name."""
+    sound, unsound = outcomes(project, path, right)
+    passing = outcomes(project, path, wrong)[0] & sound
+    hidden = [test for tests in (sound - passing, passing) for test in sorted(tests)[2::3]]
+    _lay_out(project, path, wrong, task / "repo")
     (task / "hidden").mkdir()
     (task / "repo/held_back.txt").write_text("\n".join([*sorted(unsound), *hidden]))
     (task / "hidden/held_back.txt").write_text("\n".join(sorted(unsound)))
     (task / "TASK.md").write_text("Make the failing tests pass.\n")
-    settings = {"test": "pytest"} | ({"editable": [project.editable]} if project.editable else {})
-    (task / "task.yaml").write_text(json.dumps(settings))
+    (task / "task.yaml").write_text("test: pytest\n")
     return task
 
 
@@ -103,12 +100,8 @@ def outcomes(project: Project, path: str, text: str) -> tuple[frozenset[str], fr
 
 
 def _lay_out(project: Project, path: str, text: str, repo: Path) -> Path:
-    if not project.only:
-        shutil.copytree(project.folder, repo, symlinks=True)
-    files = {name: file.read_text() for name in project.only if (file := project.folder / name).exists()}
-    ini = f"[pytest]\npythonpath = . src\ntestpaths = {project.tests}\ncpu_seconds = {project.cpu_seconds}\n"
-    files |= {"pytest.ini": ini, "conftest.py": (HERE / "held_back.py").read_text(), "held_back.txt": ""}
-    for name, content in (files | {path: text}).items():
-        (repo / name).parent.mkdir(parents=True, exist_ok=True)
-        (repo / name).write_text(content)
+    shutil.copytree(project.folder, repo, symlinks=True)
+    ini = f"[pytest]\npythonpath = . src\ntestpaths = {project.tests}\n"
+    conftest = (HERE / "held_back.py").read_text()
+    write(repo, {"pytest.ini": ini, "conftest.py": conftest, "held_back.txt": "", path: text})
     return repo

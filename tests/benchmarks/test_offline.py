@@ -1,45 +1,24 @@
 from benchmarks.offline.__main__ import attempt
-from benchmarks.offline.bugs import make_task, quixbugs
+from benchmarks.offline.bugs import Project, make_task, quixbugs
+from tests.making.histories import suite
+from tests.making.test_quixbugs import checkout
 from tests.tasks import write
-
-TESTS = """\
-import pytest
-from python_programs.older import older
-
-@pytest.mark.parametrize(("a", "b", "expected"), {cases})
-def test_older(a, b, expected):
-    assert older(a, b) == expected
-
-def test_that_the_right_code_fails():
-    assert older(1, 2) == "no"
-"""
 
 
 def bug(folder, right, cases):
-    """One program, in the layout of QuixBugs."""
-    files = {
-        "python_programs/older.py": "def older(a, b):\n    return a < b\n",
-        "correct_python_programs/older.py": f"def older(a, b):\n    return {right}\n\n'''Notes.'''\n",
-        "python_testcases/test_older.py": TESTS.format(cases=cases),
-    }
-    return next(quixbugs(write(folder, files)))
+    return next(quixbugs(checkout(folder, right, cases)))
 
 
 def held_back(path):
-    return [test.partition("::")[2] for test in path.read_text().splitlines()]
+    return [test.partition("::test_")[2] for test in path.read_text().splitlines()]
 
 
-def test_every_second_failing_and_passing_test_is_hidden_and_unsound_ones_never_run(tmp_path):
-    cases = [(1, 1, True), (1, 2, True), (2, 1, False), (2, 2, True), (3, 3, True)]
-    task = make_task(bug(tmp_path / "quix", "a <= b", cases), tmp_path / "task")
-    unsound = ["test_that_the_right_code_fails"]
-    assert held_back(task / "hidden/held_back.txt") == unsound
-    assert held_back(task / "repo/held_back.txt") == [
-        *unsound,
-        "test_older[2-2-True]",
-        "test_older[2-1-False]",
-    ]
-    assert not list(task.rglob("correct*"))
+def test_every_third_failing_and_passing_test_is_hidden_and_unsound_ones_never_run(tmp_path):
+    tests = suite("code_", a="RIGHT", b=True, c="RIGHT", d=True, e="RIGHT", f=True, unsound=False)
+    project = Project(write(tmp_path / "project", {"tests/test_it.py": tests}), "tests")
+    task = make_task(project, "code_.py", "RIGHT = True", "RIGHT = False", tmp_path / "task")
+    assert held_back(task / "hidden/held_back.txt") == ["unsound"]
+    assert held_back(task / "repo/held_back.txt") == ["unsound", "e", "f"]
 
 
 def test_a_fix_is_told_from_a_patch_that_only_passes_the_visible_tests(tmp_path):
