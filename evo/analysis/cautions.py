@@ -44,14 +44,14 @@ def _unfair(runs: pd.DataFrame) -> Iterator[tuple[str, str]]:
     ]
     if unequal:
         yield "unequal_budgets", f"Unequal budgets: {'; '.join(unequal)}. Compare settings at equal cost."
-    sizes = runs.groupby(["task", "label"]).size().unstack()
-    if len(lacking := sizes.index[sizes.isna().any(axis=1)]):
+    settings, counts = runs.groupby("task")["label"].nunique(), runs.groupby(["task", "label"]).size()
+    if len(lacking := settings.index[settings < runs["label"].nunique()]):
         cause = f"Unequal task sets: not every setting has {_some(lacking)}."
         yield "unequal_tasks", f"{cause} Only the paired comparisons, on shared tasks, are like for like."
-    if (fewest := sizes.min(axis=None)) < (most := sizes.max(axis=None)):
+    if (fewest := min(counts, default=0)) < (most := max(counts, default=0)):
         yield (
             "unequal_runs",
-            f"A setting has {fewest:.0f} to {most:.0f} runs on a task. Tasks weigh the same.",
+            f"A setting has {fewest} to {most} runs on a task. Tasks weigh the same.",
         )
 
 
@@ -78,7 +78,7 @@ def _easy(runs: pd.DataFrame) -> Iterator[tuple[str, str]]:
         cause = f"{count(len(scored), 'task')} with a score: {_some(scored)}."
         yield (
             "scored",
-            f"{cause} Those count as solved whenever their tests pass; judge them by their scores.",
+            f"{cause} Such a task counts as solved whenever its tests pass: see its scores.",
         )
 
 

@@ -42,7 +42,7 @@ def of_results(study: Study, unit: str) -> Iterator[Figure]:
         yield Figure("frontier", caption, partial(plots.frontier, x=unit))
     for cost in dict.fromkeys([unit, *COSTS]):
         if cost == unit or (cost != "candidates" and study.runs[cost].any()):
-            caption = f"The share of runs that had their solution within so many {UNITS[cost]}."
+            caption = f"The share of runs that had their solution within a budget of {UNITS[cost]}."
             yield Figure(f"solve-rate-{cost.replace('_', '-')}", caption, partial(plots.solve_rate, x=cost))
 
 

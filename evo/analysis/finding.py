@@ -16,8 +16,12 @@ from evo.core.errors import InputError
 from evo.journal import roster
 from evo.journal.roster import Job
 
+_OF_MLFLOW = {"mlruns", "mlartifacts"}
+"""They hold copies of rosters, whose jobs would all seem to be waiting."""
 _WORTH_PROCESSES = 100_000_000
 """Bytes of journals that take longer to read than new processes take to start."""
+_OVERHEAD = 30_000
+"""What each run takes besides, in such bytes."""
 
 
 def find_runs(root: Path, *, keep: bool) -> dict[Path, Digest]:
@@ -45,7 +49,7 @@ def _walk(root: Path) -> Iterator[tuple[Path, list[str]]]:
             folders.clear()
             continue
         seen.add(inode)
-        folders.sort()
+        folders[:] = sorted(set(folders) - _OF_MLFLOW)
         yield Path(folder), files
 
 
@@ -60,7 +64,7 @@ def _digests(folders: list[Path], keep: bool) -> dict[Path, Digest]:
     found = {folder: stored for folder in folders if (stored := digest.stored(folder))}
     missing = [folder for folder in folders if folder not in found]
     distil = partial(digest.distil, keep=keep)
-    if len(missing) > 1 and sum(map(_size, missing)) > _WORTH_PROCESSES:
+    if len(missing) > 1 and sum(_size(folder) + _OVERHEAD for folder in missing) > _WORTH_PROCESSES:
         from joblib import Parallel, delayed
 
         # A worker may outlive the working folder in which it was started.

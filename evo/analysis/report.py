@@ -31,15 +31,15 @@ def run_page(result: Result, digest: Digest, pictures: Sequence[Picture]) -> Ite
     yield Paragraph(f"{result.strategy} with {result.models}, seed {result.seed}, sandbox: {result.sandbox}.")
     yield Paragraph(result.cost)
     tests = {"Still failing": result.best.failing, "Flaky": result.flaky, "Skipped": result.skipped}
-    for title, text in {
-        **{name: "\n".join(each) for name, each in tests.items()},
-        "Error": result.error,
-    }.items():
-        yield from (Heading(title), Code(text)) if text else ()
+    for title, lines in (tests | {"Error": [result.error] if result.error else []}).items():
+        if lines:
+            yield Heading(title)
+            yield Code("\n".join(lines))
     yield Heading("Patch")
     yield Code(result.patch, "diff") if result.patch else Paragraph("Nothing beat the start.")
     if pictures or digest.tallies:
-        yield from (Heading("Search"), *pictures)
+        yield Heading("Search")
+    yield from pictures
     if digest.tallies:
         yield _proposals(digest)
 

@@ -1,10 +1,18 @@
+import json
+import pickle
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
 import pytest
-from matplotlib.figure import Figure
 
 import evo
+from evo.analysis import digest
 from evo.core.errors import InputError
 from tests.standin import StandIn
-from tests.tasks import FIX_CART, FIX_TAX, SHOP, endpoint, write
+from tests.tasks import FIX_CART, FIX_TAX, SHOP, endpoint, evo_command, write
 
 
 @pytest.fixture(scope="module")
@@ -29,30 +37,13 @@ def test_frames_hold_each_run_generation_and_proposal(results):
     assert study.candidates["outcome"].tolist()[:3] == ["refused", "judged", "judged"]
 
 
-def test_curves_show_the_frames_and_name_what_differs(results):
+def test_a_real_run_says_what_each_stage_and_its_solution_cost(results):
     study = evo.load(results[0].folder.parent)
-    ax = Figure().subplots()
-    assert evo.plot.fitness(study, x="usd", ax=ax) is ax
-    solved, unsolved = ax.get_lines()
-    assert (solved.get_ydata()[-1], unsolved.get_ydata()[-1]) == (1, pytest.approx(1 / 3))
-    assert solved.get_xdata()[-1] == pytest.approx(results[0].spent.usd)
-    assert "islands=1" in solved.get_label()
-    assert evo.plot.cost(study, ax=Figure().subplots()).get_ylabel() == "Dollars"
-
-
-def test_labels_name_only_what_differs(tmp_path):
-    keys = {"task": write(tmp_path, SHOP), "tracking": "none", "budget": {"candidates": 0}}
-    for setting in (["router=bandit"], ["router=fixed"], ["strategy=rex"]):
-        evo.run(*setting, **keys)
-    ax = evo.plot.fitness(evo.load("runs"), ax=Figure().subplots())
-    labels = {text.get_text().removesuffix(", offline engine (not an LLM)") for text in ax.get_legend().texts}
-    assert labels == {"evolve, router=bandit", "evolve, router=fixed", "rex"}
-
-
-def test_the_map_has_one_square_for_each_filled_cell(results):
-    study = evo.load(results[0].folder)
-    (mesh,) = evo.plot.archive(study, ax=Figure().subplots()).collections
-    assert mesh.get_array().count() == study.generations["cells"].iloc[-1] == 3
+    assert study.runs["setting"].tolist() == ["evolve, islands=1", "evolve, islands=2"]
+    assert study.runs["usd_to_solve"][0] == pytest.approx(results[0].spent.usd)
+    stages = study.only(accepted=True).stages.set_index("stage")
+    assert stages["reached"].to_dict() == {"apply": 3} | dict.fromkeys(stages.index[1:], 2)
+    assert 0 < stages["seconds"]["tests"] < results[0].spent.seconds
 
 
 def test_the_report_holds_the_verdict_the_patch_and_three_plots(results):
@@ -65,8 +56,31 @@ def test_the_report_holds_the_verdict_the_patch_and_three_plots(results):
         assert (folder / f"{name}.png").read_bytes().startswith(b"\x89PNG")
 
 
+def test_the_command_reports_on_one_run_and_keeps_its_patch(results):
+    shutil.copytree(results[0].folder, "run")
+    done = evo_command("report", "run", "--json")
+    (group,) = json.loads(done.stdout)["groups"]
+    assert (group["runs"], group["solve_rate"], group["solve_rate_ci"]) == (1, 1, pytest.approx([0.025, 1]))
+    assert "+        amount += price" in Path("run/report.html").read_text()
+    assert "(lineage.png)" in Path("run/report.md").read_text()
+
+
+def test_a_report_without_plots_loads_no_heavy_library_and_leaves_a_digest(results):
+    folder = shutil.copytree(
+        results[0].folder, Path("run"), ignore=shutil.ignore_patterns("digest*", "report*")
+    )
+    script = f"""
+import pickle, sys
+from evo.analysis.report import write_report
+write_report(pickle.loads({pickle.dumps(replace(results[0], folder=folder))}), plots=False)
+print(*sys.modules.keys() & {{"pandas", "matplotlib", "scipy"}})"""
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
+    assert "| edit | " in (folder / "report.md").read_text()
+    assert digest.stored(folder).run["status"] == "finished"
+
+
 def test_a_wrong_column_or_folder_is_named(results, tmp_path):
-    with pytest.raises(InputError, match="Did you mean 'tokens'"):
-        evo.plot.fitness(evo.load(results[0].folder), x="token")
+    with pytest.raises(InputError, match="Did you mean 'task'"):
+        evo.load(results[0].folder).only(tasks="shop")
     with pytest.raises(InputError, match="no run in"):
         evo.load(tmp_path)

@@ -60,7 +60,7 @@ def to_latex(table: Table) -> str:
 
     lines = [
         r"\begin{table}",
-        r"\centering\footnotesize",
+        r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
         rf"\caption{{{table.full_caption.translate(_LATEX)}}}",
         rf"\label{{tab:{table.name}}}",
         rf"\begin{{tabular}}{{{''.join('r' if each.numeric else 'l' for each in table.columns)}}}",

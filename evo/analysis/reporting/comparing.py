@@ -99,8 +99,8 @@ def _settings(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     frame = corrected([difference(a[name], b[name]) for name in shared]).drop(columns=list(_SIDES))
     frame.insert(0, "setting", shared)
     means = [runs.groupby(["setting", "task"])[list(COSTS)].agg(_mean) for runs in (first, second)]
-    costs = means[0].join(means[1], how="inner", lsuffix="_a", rsuffix="_b").groupby("setting").agg(_mean)
-    return frame.join(costs, on="setting")
+    costs = means[0].add_suffix("_a").join(means[1].add_suffix("_b"), how="inner")
+    return frame.join(costs.groupby("setting").agg(_mean), on="setting")
 
 
 def _mean(costs: pd.Series) -> float:
@@ -126,6 +126,7 @@ def _differing(a: Row, b: Row) -> list[str]:
     """Where a whole part is another, such as the router, its own keys go without saying."""
     keys = [key for key in a.keys() | b.keys() if a.get(key) != b.get(key)]
     parts = [key.removesuffix("_target_") for key in keys if key.endswith("._target_")]
+    keys = [key for key in keys if key != "strategy._target_" or "strategy" not in keys]
     return [
         key for key in keys if not any(key.startswith(part) and key != f"{part}_target_" for part in parts)
     ]

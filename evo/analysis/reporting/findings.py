@@ -74,7 +74,7 @@ def records(frame: pd.DataFrame) -> list[Row]:
 def plain(row: Mapping[str, Any], estimate: str = "") -> Row:
     """A row for JSON: null for what is not finite, and NAME_ci for two limits. Bare ones are `estimate`'s."""
     known = {name: None if isinstance(x, float) and not math.isfinite(x) else x for name, x in row.items()}
-    fields = {}
+    fields: Row = {}
     for name, value in known.items():
         stem, _, last = name.rpartition("_")
         if last == "low":

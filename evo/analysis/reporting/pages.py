@@ -16,7 +16,7 @@ _METHODS = (
     "Student's. Settings are compared by an exact two-sided sign-flip test on the differences per task, with "
     "Holm's correction; the interval of a difference is Student's with half an imagined task at each "
     "extreme, and is not corrected. On a single shared task they are Fisher's exact test and Newcombe's "
-    "interval. The interval is the more cautious of the two, and can hold zero when p is small."
+    "interval. Test and interval are different methods, and may disagree in a close case."
 )
 
 
@@ -51,7 +51,9 @@ def study_page(
     search: Sequence[Picture],
 ) -> Iterator[Block]:
     """The page, with the pictures of the `outcome` and of the `search`."""
-    yield from (Heading(title, level=1), _extent(findings), *_notes(findings))
+    yield Heading(title, level=1)
+    yield _extent(findings)
+    yield from _notes(findings)
     sections: dict[str, Sequence[Block]] = {
         "Results": pick(made, "settings", "hidden", "pass-at-k", "scores"),
         "Comparisons": pick(made, "comparisons"),
@@ -62,7 +64,9 @@ def study_page(
         "Methods": [Paragraph(_METHODS)],
     }
     for heading, blocks in sections.items():
-        yield from (Heading(heading), *blocks) if blocks else ()
+        if blocks:
+            yield Heading(heading)
+            yield from blocks
 
 
 def _extent(findings: Findings) -> Paragraph:

@@ -36,7 +36,7 @@ def summary(findings: Findings) -> Table:
     groups, runs, unit = findings.groups, findings.study.runs, UNITS[findings.unit]
     caption = (
         "Solve rate and cost, with 95% intervals. A run is solved if its patch passes the visible tests and "
-        "any hidden ones. The cost per solve includes the runs that were not. "
+        "any hidden ones. The cost per solve counts the unsolved runs too. "
     )
     columns = [setting(findings), detail(number("Tasks", "tasks"))]
     columns += [Column("Solved", lambda row: f"{row['accepted']}/{row['runs']}")]
@@ -72,7 +72,7 @@ def hidden(findings: Findings) -> Table:
     rates = {"Visible (%)": "graded_visible", "Visible and hidden (%)": "hidden", "Gap (points)": "gap"}
     return Table(
         "hidden",
-        "Solve rate on the tasks that have hidden tests. The gap is the patches that only seemed right.",
+        "Solve rate on the tasks with hidden tests. The gap is the runs that pass only the visible ones.",
         [
             setting(findings),
             number("Tasks", "graded_tasks"),
@@ -100,11 +100,11 @@ def budgets(findings: Findings) -> Table:
     unit, runs = findings.unit, findings.study.runs
     dearest = runs[f"{unit}_to_solve"][runs["accepted"]].max()
     limits = sorted({_rounded_up(dearest * share) for share in _BUDGET_SHARES}) if dearest > 0 else []
-    names = {limit: f"{limit:,.10g}" for limit in limits}
+    names = {limit: f"{limit:,.10g} {UNITS[unit]}" for limit in limits}
     curve = records(statistics.solve_curve(findings.study, unit, at=limits)) if limits else []
     return Table(
         "budgets",
-        f"The share of runs, in percent, that had their solution within so many {UNITS[unit]}.",
+        "The share of runs, in percent, that had their solution within each budget.",
         [setting(findings), *(estimate(name, name, f"{name}_", percent) for name in names.values())],
         _wide([row | {"at": names[row["x"]]} for row in curve]),
     )

@@ -85,5 +85,15 @@ def unpaired(first: Interval, second: Interval) -> Interval:
     return Interval(mean, mean - below, mean + np.hypot(first.high - first.mean, second.mean - second.low))
 
 
+def per(cost: Interval, rate: Interval) -> Interval:
+    """A cost over a rate, infinite at 0. Failures also cost most, so the worst limits go together."""
+
+    def ratio(above: Array, below: Array) -> Array:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.where((below == 0) & ~np.isnan(above), np.inf, np.maximum(above, 0) / below)
+
+    return Interval(ratio(cost.mean, rate.mean), ratio(cost.low, rate.high), ratio(cost.high, rate.low))
+
+
 def _margin(variance: Array, count: int) -> Array:
     return np.asarray(special.stdtrit(count - 1, 1 - TAIL) * np.sqrt(variance / (count - 1)))

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from numpy.typing import ArrayLike
 
 from evo.analysis.digest import COSTS
-from evo.analysis.statistics.intervals import Interval, band, bounded
+from evo.analysis.statistics.intervals import Array, Interval, band, bounded, per
 from evo.analysis.study import STATUSES, Study
 from evo.core.errors import InputError, did_you_mean
 
@@ -66,27 +66,23 @@ def _group(label: str, runs: pd.DataFrame, unit: str) -> dict[str, Any]:
     }
     for name, interval in rates.items():
         row |= zip((f"{name}_rate", f"{name}_low", f"{name}_high"), interval, strict=True)
-    return row | _costs(band(runs[list(COSTS)], tasks), row, unit)
+    return row | _costs(band(runs[list(COSTS)], tasks), band(accepted, tasks, RATE), COSTS.index(unit))
 
 
-def _costs(spent: Interval, rates: dict[str, Any], unit: str) -> dict[str, float]:
-    means = dict(zip(COSTS, spent.mean, strict=True)) | {"cost": spent.mean[COSTS.index(unit)]}
-    low, high = np.maximum(spent.low[COSTS.index(unit)], 0), spent.high[COSTS.index(unit)]
+def _costs(spent: Interval, rate: Interval, unit: int) -> dict[str, float]:
+    each_solve = per(spent, rate)
     # Costs that all agree show nothing of their spread, so they get no interval.
-    varies = not np.isclose(low, high, rtol=1e-9, atol=0)
+    varies = not np.isclose(spent.low[unit], spent.high[unit], rtol=1e-9, atol=0)
     return {
-        **means,
-        "cost_low": low if varies else np.nan,
-        "cost_high": high if varies else np.nan,
-        **{f"{name}_per_solve": _per(mean, rates["solve_rate"]) for name, mean in means.items()},
-        # Runs that fail also cost most, so the limits that go together are the worst pair.
-        "cost_per_solve_low": _per(low, rates["high"]),
-        "cost_per_solve_high": _per(high, rates["low"]),
+        **dict(zip(COSTS, spent.mean, strict=True)),
+        **{f"{name}_per_solve": mean for name, mean in zip(COSTS, each_solve.mean, strict=True)},
+        "cost": spent.mean[unit],
+        "cost_low": np.maximum(spent.low[unit], 0) if varies else np.nan,
+        "cost_high": spent.high[unit] if varies else np.nan,
+        "cost_per_solve": each_solve.mean[unit],
+        "cost_per_solve_low": each_solve.low[unit],
+        "cost_per_solve_high": each_solve.high[unit],
     }
-
-
-def _per(cost: float, rate: float) -> float:
-    return cost / rate if rate else np.nan if np.isnan(cost) else np.inf
 
 
 def _frontier(frame: pd.DataFrame) -> pd.Series:
@@ -106,13 +102,22 @@ def pass_at_k(study: Study) -> pd.DataFrame:
     for label, runs in by_label(study.runs[["label", "task", "accepted"]]):
         count, accepted = runs.groupby("task")["accepted"].agg(["size", "sum"]).to_numpy().T
         for k in sorted({k for k in _ROUND_KS if k < count.min()} | {int(count.min())}):
-            rates = 1 - special.comb(count - accepted, k) / special.comb(count, k)
+            rates = any_of_k(accepted, count, k)
             # With one task the runs are the units, and pass@k rises with the rate of a single run.
             alone = (1 - (1 - limit) ** k for limit in band(runs["accepted"], runs["task"], RATE)[1:])
             low, high = bounded(rates)[1:] if len(rates) > 1 else alone
             mean = rates.mean()
             rows.append((label, k, mean, min(float(low), mean), max(float(high), mean)))
     return pd.DataFrame(rows, columns=["label", "k", "rate", "low", "high"])
+
+
+def any_of_k(accepted: ArrayLike, runs: ArrayLike, k: int) -> Array:
+    """Of all ways to pick k of a task's runs, the share that hold an accepted one."""
+    failed = np.subtract(runs, accepted)
+    # As a product of ratios, since the binomial coefficients of a thousand runs overflow.
+    return np.asarray(
+        1 - np.prod([np.maximum(failed - i, 0) / np.subtract(runs, i) for i in range(k)], axis=0)
+    )
 
 
 def solve_curve(study: Study, x: str = "usd", at: list[float] | None = None) -> pd.DataFrame:
