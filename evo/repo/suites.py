@@ -12,12 +12,12 @@ def find_tasks(name: str) -> list[str]:
 
     `name` is `all`, a bundled challenge, a tag of bundled challenges, a task folder or a folder of those.
     """
-    challenges = list(bundled_tasks())
+    challenges = bundled_tasks()
     if name == "all":
-        return challenges
+        return list(challenges)
     if name in challenges:
         return [name]
-    tags = {challenge: load_task(challenge).tags for challenge in challenges}
+    tags = {challenge: load_task(str(path)).tags for challenge, path in challenges.items()}
     if tagged := [challenge for challenge in challenges if name in tags[challenge]]:
         return tagged
     folder = Path(os.path.expanduser(name))  # noqa: PTH111  Path's own raises on an unknown ~user.

@@ -83,12 +83,12 @@ def test_the_test_patch_is_hidden_and_decides_the_grade(given):
     assert task.hidden == checks("hello")
     assert not any("hello" in file.read_text() for file in task.repo.rglob("*") if file.is_file())
 
-    async def judge_a_wrong_patch():
-        async with judging(task, sandbox=kind()) as (cascade, snapshot):
+    async def judge_a_wrong_patch(sandbox):
+        async with judging(task, sandbox=sandbox) as (cascade, snapshot):
             wrong = Candidate(snapshot).changed(code("howdy"))
             return await cascade.evaluate(wrong), await cascade.grade(wrong)
 
-    evaluation, grade = asyncio.run(judge_a_wrong_patch())
+    evaluation, grade = asyncio.run(judge_a_wrong_patch(kind()))
     assert (evaluation.passed, evaluation.score, grade.failing) == (True, 1, (f"{TESTS}::test_word",))
 
 
