@@ -67,7 +67,7 @@ async def survey(executor: Executor, criteria: Criteria, kind: Kind) -> Reach | 
     usual = criteria.timeouts
     if criteria.cold or not usual.stop_at_hang:
         return None
-    together = await executor.run(partial(_witness, kind, usual.traced, []))
+    together = await _witnessed(executor, kind, usual.traced, [])
     tests = list(together.coverage)
     if not (tests and criteria.kept <= together.passed and criteria.targets <= together.failed.keys()):
         return None
@@ -78,12 +78,10 @@ async def survey(executor: Executor, criteria: Criteria, kind: Kind) -> Reach | 
         """What the tests reach, of those that do in their group as they did together."""
         # Dear fixtures are set up again for each group, and may make this not worth the wait.
         limits = replace(usual.traced, run=usual.run / 2 + len(tests) / 10 / _PARTS)
-        jobs = (
-            partial(_witness, kind, limits, groups[part::_PARTS]) for part in range(min(_PARTS, len(groups)))
-        )
+        parts = (groups[part::_PARTS] for part in range(min(_PARTS, len(groups))))
         return {
             test: lines
-            for report in await all_of(map(executor.run, jobs))
+            for report in await all_of(_witnessed(executor, kind, limits, part) for part in parts)
             for test, lines in report.coverage.items()
             if _outcome(report, test) == _outcome(together, test) or criteria.sets_aside(test)
         }
@@ -105,13 +103,21 @@ async def survey(executor: Executor, criteria: Criteria, kind: Kind) -> Reach | 
     return _reach(dict(together.coverage), grouped | own, sure) if kind == "covering" else Reach({}, sure)
 
 
-async def _witness(kind: Kind, limits: Timeouts, groups: Sequence[Sequence[str]], bench: Bench) -> Report:
+async def _witnessed(
+    executor: Executor, kind: Kind, limits: Timeouts, groups: Sequence[Sequence[str]]
+) -> Report:
     """A run of each of `groups` on its own, or without any, of all tests."""
-    with suppress(SandboxError):
-        if await bench.pause(_SPARING_NONE, limits):
-            bench.checkout({})
-            return await bench.resume(limits, groups=groups, traced=kind == "covering")
+    with suppress(SandboxError):  # Not in the job: an executor must learn that a machine is failing.
+        return await executor.run(partial(_witness, kind, limits, groups))
     return Report()
+
+
+async def _witness(kind: Kind, limits: Timeouts, groups: Sequence[Sequence[str]], bench: Bench) -> Report:
+    if not await bench.pause(_SPARING_NONE, limits):
+        await bench.box.run(["true"], timeout=limits.run)  # It raises if the fault is not the tests'.
+        return Report()
+    bench.checkout({})
+    return await bench.resume(limits, groups=groups, traced=kind == "covering")
 
 
 def _leading_up(tests: Sequence[str], targets: frozenset[str]) -> set[str]:
