@@ -27,6 +27,8 @@ from evo.experiment.settings import Config, flatten
 from evo.repo.bundled import bundled
 
 MAX_JOBS = 100_000
+_LAUNCHERS = {"ray": "ray", "submitit_slurm": "slurm", "submitit_local": "slurm"}
+"""The extra that brings each."""
 
 
 class Composer:
@@ -114,6 +116,9 @@ class Composer:
             yield
         except MissingConfigException as error:
             group, _, option = (error.missing_cfg_file or "").rpartition("/")
+            if group == "hydra/launcher" and option in _LAUNCHERS:
+                extra = f"pip install 'evo-search[{_LAUNCHERS[option]}]'"
+                raise InputError(f"hydra/launcher={option} is not installed. Install it: {extra}.") from None
             if not group or not error.options:
                 raise InputError(str(error).partition("\n\n")[0]) from None
             raise InputError(f"{group} cannot be '{option}'. {did_you_mean(option, error.options)}") from None

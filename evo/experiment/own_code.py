@@ -15,6 +15,11 @@ def own_classes(config: Config) -> dict[str, type]:
     return {each: pkgutil.resolve_name(each) for each in sorted(targets) if not each.startswith("evo.")}
 
 
+def typed_in(config: Config) -> dict[str, type]:
+    """Those of `own_classes` that are a notebook's or a script's, which no other process can import."""
+    return {each.__name__: each for each in own_classes(config).values() if each.__module__ == "__main__"}
+
+
 def own_code(config: Config) -> dict[str, str]:
     """A hash of the source of each of `own_classes`: its module, or in a notebook its body."""
     return {name: digest(_sources(kind)) for name, kind in own_classes(config).items()}

@@ -17,7 +17,7 @@ from queue import SimpleQueue
 from joblib import Parallel, delayed
 from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
-from evo.experiment.own_code import own_classes
+from evo.experiment.own_code import typed_in
 from evo.experiment.settings import Config
 from evo.repo import scratch_folder
 from evo.sweeps.jobs import Outcome, Planned, do_job
@@ -31,7 +31,7 @@ class Lanes:
     """Does up to `count` jobs at once. When `stop` appears, the jobs under way save themselves and end."""
 
     def __init__(self, count: int, stop: Path, started: Callable[[Planned], None]) -> None:
-        self._count = count
+        self.count = count
         self._stop = stop
         self._started = started
         self._all: list[ProcessPoolExecutor] = []
@@ -41,7 +41,7 @@ class Lanes:
 
     def run(self, jobs: Sequence[Planned], parent: Parent | None) -> Iterator[tuple[Planned, Outcome]]:
         """Each job with its outcome, as it ends."""
-        parallel = Parallel(self._count, backend="threading", batch_size=1, return_as="generator_unordered")
+        parallel = Parallel(self.count, backend="threading", batch_size=1, return_as="generator_unordered")
         yield from parallel(delayed(self._do)(each, parent) for each in jobs)
 
     def close(self) -> None:
@@ -60,9 +60,7 @@ class Lanes:
             if self._stop.exists():
                 return planned, Outcome(status=1)
             self._started(planned)
-            classes = own_classes(planned.config).values()
-            typed_in = {each.__name__: each for each in classes if each.__module__ == "__main__"}
-            return planned, lane.submit(_in_lane, planned.config, parent, typed_in).result()
+            return planned, lane.submit(_in_lane, planned.config, parent, typed_in(planned.config)).result()
         except BrokenProcessPool:
             lane = self._new()
             return planned, Outcome(error=_DIED, status=1)
@@ -96,9 +94,8 @@ def _follow(sweep: int, stop: Path) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _in_lane(config: Config, parent: Parent | None, typed_in: dict[str, type]) -> Outcome:
-    """`typed_in` are the classes of a notebook or a script, which no other process can import."""
-    vars(sys.modules["__main__"]).update(typed_in)
+def _in_lane(config: Config, parent: Parent | None, classes: dict[str, type]) -> Outcome:
+    vars(sys.modules["__main__"]).update(classes)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         return do_job(config, parent)
