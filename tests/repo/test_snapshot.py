@@ -1,4 +1,6 @@
 import os
+import pickle
+import shutil
 
 import pytest
 
@@ -117,3 +119,18 @@ def test_an_empty_or_a_huge_repository_is_refused_before_anything_is_copied(tmp_
     with pytest.raises(InputError, match="over the limit"):
         snapshot.Snapshot(tmp_path, tmp_path / "copy")
     assert not (tmp_path / "copy").exists()
+
+
+def test_a_packed_snapshot_unpacks_the_same_without_the_original(tmp_path):
+    repo = write(tmp_path / "repo", {"pkg/a.py": b"\xff\r\n", "run.sh": "true", ".env": "KEY=1"})
+    (repo / "run.sh").chmod(0o755)
+    (repo / "alias").symlink_to("pkg")
+    original = snap(repo)
+    packed, texts = pickle.dumps(original.pack()), dict(original)
+    shutil.rmtree(original.root)
+
+    copy = pickle.loads(packed).unpack(tmp_path / "elsewhere")
+
+    assert (dict(copy), copy.opaque) == (texts, original.opaque)
+    assert snap(copy.root).digest == original.digest
+    assert b"KEY=1" not in packed
