@@ -68,7 +68,7 @@ def one_setting(cell: Cell) -> Iterator[Finding]:
     names = np.arange(cell.tasks).repeat(cell.seeds)
     rate = band(solved, names, RATE)
     yield "solve rate", _covered(rate, cell.mean)
-    yield "solve rate, if runs were taken as independent", _covered(bounded(1.0 * solved), cell.mean)
+    yield "solve rate, if runs were taken as independent", _covered(bounded(solved), cell.mean)
     yield "solve rate, by Student's interval over tasks", _covered(band(solved, names), cell.mean)
 
     k, (a, b) = (cell.seeds + 1) // 2, cell.shape
@@ -102,7 +102,9 @@ def _rejected(differences: Array) -> float:
 def one_task(seeds: int, rate: float) -> Iterator[Finding]:
     """With a single task nothing need be drawn: these are sums over all outcomes."""
     outcomes = np.arange(seeds + 1)
-    tests = [[difference({"": (a, seeds)}, {"": (b, seeds)}) for b in outcomes] for a in outcomes]
+    tests = [
+        [difference({"": (a, seeds)}, {"": (b, seeds)}) for b in range(seeds + 1)] for a in range(seeds + 1)
+    ]
     low, high, p = (
         np.array([[each[name] for each in row] for row in tests]) for name in ("low", "high", "p")
     )
@@ -110,7 +112,7 @@ def one_task(seeds: int, rate: float) -> Iterator[Finding]:
     def chances(rate: float) -> Array:
         return np.asarray(special.comb(seeds, outcomes) * rate**outcomes * (1 - rate) ** (seeds - outcomes))
 
-    alone = bounded(1.0 * (np.arange(seeds)[:, None] < outcomes))
+    alone = bounded(np.arange(seeds)[:, None] < outcomes)
     yield "solve rate", float(chances(rate) @ ((alone.low <= rate) & (rate <= alone.high)))
     yield "false positives", float(chances(rate) @ (p <= LEVEL) @ chances(rate))
     for other in (rate, rate * WEAKER):

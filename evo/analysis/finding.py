@@ -26,7 +26,8 @@ _OVERHEAD = 30_000
 
 def find_runs(root: Path, *, keep: bool) -> dict[Path, Digest]:
     """The digest of each run at or beneath `root`. With `keep`, those that had to be made are stored."""
-    journals, jobs = [], {}
+    journals: list[Path] = []
+    jobs: dict[Path, Job] = {}
     for folder, files in _walk(root):
         if journal.FILE_NAME in files and _size(folder):
             journals.append(folder)

@@ -92,6 +92,8 @@ def _words(name: str, value: object) -> str:
         return str(value)
     if name.endswith("._target_"):
         name, value = name.removesuffix("._target_"), str(value).rpartition(".")[2].lower()
+    if name.startswith("code."):
+        name = "code"
     if name == "prompts.templates":
         name, value = "prompts", str(value)[:6]
     return f"{name.removeprefix('strategy.').removeprefix('models.')}={shown(value)}"

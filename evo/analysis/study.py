@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -45,7 +46,7 @@ class Study:
         runs = self.runs
         return f"Study(runs={len(runs)}, settings={runs['label'].nunique()}, tasks={runs['task'].nunique()})"
 
-    def only(self, **columns: object) -> "Study":
+    def only(self, **columns: Any) -> "Study":
         """The runs that have these values, or one of a list: ``study.only(task="a", seed=[0, 1])``."""
         runs = self.runs
         for name, wanted in columns.items():
@@ -64,7 +65,7 @@ class Study:
 
     def keys(self, run: str) -> Row:
         """All that makes a run what it is: its task, strategy and models, its other keys, and its budget."""
-        return _keys(self._digests[run][1])
+        return _printable(_keys(self._digests[run][1]))
 
     @cached_property
     def generations(self) -> pd.DataFrame:
@@ -155,7 +156,7 @@ def _runs(rows: list[Row]) -> pd.DataFrame:
         refuted = row["status"] != "finished" or row.setdefault("hidden_passed") is False
         row["accepted"] = row["solved"] and not refuted
     runs = pd.DataFrame(rows)
-    runs = _typed(runs.reindex(columns=[*_RUN, *runs.columns.difference(_RUN, sort=False)]))
+    runs = _typed(runs.reindex(columns=[*_RUN, *runs.columns.difference(list(_RUN), sort=False)]))
     return runs.assign(
         hidden_passed=pd.Series([row.get("hidden_passed") for row in rows], dtype=object),
         scored=runs["task"].isin(runs["task"][runs["score"].notna()]),

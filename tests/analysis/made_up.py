@@ -4,7 +4,7 @@ import json
 from contextlib import closing
 from pathlib import Path
 
-from evo.core.candidate import digest
+from evo.core.candidate import digest, encode
 from evo.core.evaluation import Evaluation
 from evo.core.model import Reply, Request, Usage
 from evo.journal import Journal
@@ -59,7 +59,7 @@ def make_run(
         spent = len(steps), 100 * len(steps), price and price * len(steps)
         journal.append("generation/1", "", Generation(1, *spent, best.fitness, 1 + solved, 2, score, {}))
         if stop != "killed":
-            (folder / "best.patch").write_text(f"patch of {task}\n" * solved)
+            (folder / "best.patch").write_bytes(encode(f"patch of {task}\n" * solved))
             reason = stop or ("solved" if solved else "candidates")
             error = "The provider is down." if stop == "error" else None
             journal.append("end", "", Ending(reason, solved, hidden, best, "none", (), (), error, limits))

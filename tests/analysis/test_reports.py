@@ -181,3 +181,11 @@ def test_runs_that_share_a_name_are_not_matched_by_position():
     found = evo.compare("a", "b")
     assert (len(found.runs), len(found.unmatched)) == (0, 3)
     assert "3 runs unmatched" in to_markdown(found.summary)
+
+
+def test_sweeps_with_no_setting_in_common_are_all_unmatched():
+    for strategy in ("evolve", "rex"):
+        make_study("a", {"x": "1"}, strategy)
+    found = evo.compare("a", make_study("b", {"x": "1"}, "refine"))
+    assert found.unmatched["setting"].tolist() == ["evolve", "rex", "refine"]
+    assert "keys are the same" not in to_markdown(found.summary)

@@ -97,7 +97,7 @@ def _settings(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame:
     a, b = (count_tasks(runs, "setting") for runs in (first, second))
     shared = [name for name in a if name in b]
     frame = corrected([difference(a[name], b[name]) for name in shared]).drop(columns=list(_SIDES))
-    frame.insert(0, "setting", shared)
+    frame.insert(0, "setting", pd.Series(shared, dtype=first["setting"].dtype))
     means = [runs.groupby(["setting", "task"])[list(COSTS)].agg(_mean) for runs in (first, second)]
     costs = means[0].add_suffix("_a").join(means[1].add_suffix("_b"), how="inner")
     return frame.join(costs.groupby("setting").agg(_mean), on="setting")

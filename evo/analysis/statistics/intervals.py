@@ -40,16 +40,16 @@ def units(values: ArrayLike, tasks: ArrayLike) -> Array:
     return (sums.T / np.bincount(codes)).T
 
 
-def bounded(sample: Array, least: float = 0, most: float = 1) -> Interval:
+def bounded(sample: ArrayLike, least: float = 0, most: float = 1) -> Interval:
     """Gaffke's interval for the mean of numbers in a known range; for zeros and ones, Clopper and Pearson's.
 
     The upper limit is a quantile of the Bayesian bootstrap's mean, with one imagined unit at `most`; the
     lower likewise. A beta distribution with the same two moments stands in for it, so nothing is drawn.
     """
-    span = most - least
-    shares = (sample - least) / span
+    numbers, span = np.asarray(sample, dtype=float), most - least
+    shares = (numbers - least) / span
     low, high = most - span * _upper_limit(1 - shares), least + span * _upper_limit(shares)
-    return Interval(sample.mean(axis=0), low, high)
+    return Interval(numbers.mean(axis=0), low, high)
 
 
 def _upper_limit(shares: Array) -> Array:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from evo.analysis.labels import UNKNOWN
 from evo.analysis.statistics.intervals import Array, bounded, paired, unpaired
 from evo.analysis.study import Study
 from evo.core.errors import InputError, did_you_mean
@@ -30,7 +31,7 @@ def comparisons(study: Study, baseline: str | None = None) -> pd.DataFrame:
     `difference` is the solve rate of `a` less that of `b`. `p_holm` is corrected for all the rows.
     """
     counts = count_tasks(study.runs, "label")
-    labels = list(counts)
+    labels = [label for label in counts if label != UNKNOWN]
     if baseline is None and len(labels) <= MOST_SETTINGS:
         pairs = list(combinations(labels, 2))
     else:
@@ -70,8 +71,8 @@ def difference(first: Counts, second: Counts) -> dict[str, Any]:
         from scipy.stats import fisher_exact  # It takes half a second to load.
 
         sides = first[tasks[0]], second[tasks[0]]
-        interval = unpaired(*(bounded(1.0 * (np.arange(size) < accepted)) for accepted, size in sides))
-        p = float(fisher_exact([[accepted, size - accepted] for accepted, size in sides]).pvalue)
+        interval = unpaired(*(bounded(np.arange(size) < accepted) for accepted, size in sides))
+        p = float(fisher_exact(np.array([[won, size - won] for won, size in sides])).pvalue)
     return {
         "tasks": len(tasks),
         "rate_a": a.mean(),

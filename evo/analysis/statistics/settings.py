@@ -90,7 +90,7 @@ def _frontier(frame: pd.DataFrame) -> pd.Series:
     known = frame["cost"].notna() & (frame["finished"] > 0)
     cost, rate = (frame[name].where(known).to_numpy().round(12) for name in ("cost", "solve_rate"))
     matched = (cost <= cost[:, None]) & (rate >= rate[:, None])
-    return known & ~(matched & ~matched.T).any(axis=1)
+    return known & ~pd.DataFrame(matched & ~matched.T).any(axis=1)
 
 
 def pass_at_k(study: Study) -> pd.DataFrame:
@@ -139,7 +139,8 @@ def solve_curve(study: Study, x: str = "usd", at: list[float] | None = None) -> 
 
 def _steps(costs: np.ndarray, end: float) -> np.ndarray:
     steps = np.unique([0, *costs, end])
-    return steps[np.linspace(0, len(steps) - 1, min(len(steps), _MOST_POINTS)).round().astype(int)]
+    kept = np.linspace(0, len(steps) - 1, min(len(steps), _MOST_POINTS)).round().astype(int)
+    return np.take(steps, kept)
 
 
 def _checked(unit: str) -> str:
