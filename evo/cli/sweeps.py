@@ -37,13 +37,7 @@ def run_sweep(composer: Composer) -> int:
         console.print(view.totals(), style="bold")
         show(written)
     _list_failures(sweep, view)
-    capped = [] if sweep.options.dry_run else sweep.left
-    if capped:
-        console.print(
-            f"{count(len(capped), 'job')} did not start, since the next could have passed sweep.usd. "
-            "Raise that, and type the command again.",
-            style="bold yellow",
-        )
+    capped = sweep.left and not sweep.options.dry_run
     return max([int(bool(capped)), *(each.status for each in sweep.outcomes.values())])
 
 

@@ -26,7 +26,7 @@ from evo.experiment.own_configs import checked_folder
 from evo.experiment.settings import Config, flatten
 from evo.repo.bundled import bundled
 
-MAX_JOBS = 100_000
+MAX_JOBS = 50_000
 _LAUNCHERS = {"ray": "ray", "submitit_slurm": "slurm", "submitit_local": "slurm"}
 """The extra that brings each."""
 
@@ -58,7 +58,8 @@ class Composer:
         """The config of the one run; `None` if a suite, an experiment or a `sweep` key makes it a sweep."""
         with self.explained():
             first = self.first
-            if first.hydra.mode == RunMode.MULTIRUN or first.suite or any(first.sweep.values()):
+            sweeps = first.suite or first.sweep.usd is not None or any(first.sweep.values())
+            if sweeps or first.hydra.mode == RunMode.MULTIRUN:
                 return None
             for key, values in self.axes(self.overrides).items():
                 if values[1:]:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 
 from hydra.core.override_parser.types import Quote, QuotedString
 
@@ -22,21 +22,23 @@ def from_command_line(argument: str, *, sweep: bool = False) -> str:
     # Quotes around a whole path or command can only be meant for Hydra.
     if key != "goal" and (quoted := re.fullmatch(r"'([^']*)'|\"([^\"]*)\"", value)):
         return f"{key}={_text(quoted[1] or quoted[2] or '')}"
-    return f"{key}={','.join(map(_text, value.split(',') if sweep and key == 'task' else [value]))}"
+    values = re.split(r"\s*,\s*", value) if sweep and key == "task" else [value]
+    return f"{key}={','.join(map(_text, values))}"
 
 
 def from_python(keys: Mapping[str, object], prefix: str = "", *, sweep: bool = False) -> Iterator[str]:
     """The overrides for keyword arguments; ``budget={"usd": 1}`` stands for ``budget.usd=1``.
 
-    In a `sweep`, a list or a range holds the values to sweep over.
+    In a `sweep`, a list, a range or an array holds the values to sweep over.
     """
     for key, value in keys.items():
         if isinstance(value, Mapping):
             yield from from_python(value, f"{prefix}{key}.", sweep=sweep)
-        elif sweep and isinstance(value, list | tuple | range) and prefix != "sweep.":
-            if not value:
+        elif sweep and isinstance(value, Iterable) and not isinstance(value, str) and prefix != "sweep.":
+            if not (values := sorted(value) if isinstance(value, Set) else list(value)):
                 raise InputError(f"{prefix}{key} has no values.")
-            yield f"{prefix}{key}={','.join(map(_value, value))}"
+            values = [",".join(map(str, values))] if key == "suite" else values
+            yield f"{prefix}{key}={','.join(map(_value, values))}"
         else:
             yield f"{prefix}{key}={_value(value)}"
 

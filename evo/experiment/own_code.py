@@ -1,8 +1,10 @@
 """A user's own strategies, stages and models. When their code changes, the same keys make another run."""
 
+import dis
 import inspect
 import pkgutil
-from contextlib import suppress
+from collections.abc import Iterator
+from types import CodeType
 from typing import Any
 
 from evo.core.candidate import digest
@@ -21,15 +23,40 @@ def typed_in(config: Config) -> dict[str, type]:
 
 
 def own_code(config: Config) -> dict[str, str]:
-    """A hash of the source of each of `own_classes`: its module, or in a notebook its body."""
-    return {name: digest(_sources(kind)) for name, kind in own_classes(config).items()}
+    """A hash of the source of each of `own_classes`: its module, or what it uses of its notebook."""
+    return {
+        name: digest(
+            _typed(kind, set()) if kind.__module__ == "__main__" else _source(inspect.getmodule(kind))
+        )[:6]
+        for name, kind in own_classes(config).items()
+    }
 
 
-def _sources(kind: type) -> list[str]:
-    in_a_module = kind.__module__ != "__main__"
-    parts: list[Any] = [inspect.getmodule(kind)] if in_a_module else [*vars(kind).values()]
-    sources = [repr(part) for part in parts if isinstance(part, int | float | str)]
-    for part in parts:
-        with suppress(OSError, TypeError):  # It has none, like the methods that `dataclass` makes.
-            sources.append(inspect.getsource(part))
-    return sources
+def _typed(thing: Any, seen: set[int]) -> list[object]:
+    """`thing` with the classes, functions and constants of `__main__` that it names."""
+    if isinstance(thing, int | float | str):
+        return [repr(thing)]
+    if isinstance(thing, tuple):
+        return [_typed(each, seen) for each in thing]
+    thing = getattr(thing, "fget", None) or getattr(thing, "__func__", thing)
+    if id(thing) in seen or getattr(thing, "__module__", None) != "__main__":
+        return []
+    seen.add(id(thing))
+    if isinstance(thing, type):  # A notebook has the source of a class's methods, and not of the class.
+        members = (value for name, value in vars(thing).items() if name != "__firstlineno__")
+        return _typed((*thing.__bases__, *members), seen)
+    named = inspect.isfunction(thing) and tuple(map(thing.__globals__.get, _globals(thing.__code__)))
+    return [_source(thing), *_typed(named or (), seen)]
+
+
+def _globals(code: CodeType) -> Iterator[str]:
+    yield from (each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_GLOBAL")
+    for inner in filter(inspect.iscode, code.co_consts):
+        yield from _globals(inner)
+
+
+def _source(thing: Any) -> str:
+    try:
+        return inspect.getsource(thing)
+    except (OSError, TypeError):  # It has none, like the methods that `dataclass` makes.
+        return ""

@@ -23,18 +23,21 @@ def checked_folder(config_dir: str) -> Path:
             if (built_in / group / file.name).exists():
                 log.warning("%s is ignored, because a built-in file has its name. Rename it to use it.", file)
             elif file.suffix == ".yaml":
-                _check(file)
+                _check(file, whole=group == "experiment")
             elif group != ".":
                 raise InputError(f"Hydra reads only files that end in .yaml. Rename {file}.")
     return folder
 
 
-def _check(file: Path) -> None:
+def _check(file: Path, *, whole: bool) -> None:
+    """A file that describes a `whole` config has to say so."""
     try:
         text = file.read_text("utf-8")
         list(yaml.compose_all(text))
     except (OSError, UnicodeDecodeError, yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{file} is not valid YAML in UTF-8: {error}") from None
+    if whole and "@package" not in text:
+        raise InputError(f"The first line of {file} must be `# @package _global_`.")
     if re.search(r"^\ufeff? *# *@package\b", text, re.MULTILINE) and not re.match(r"\s*# *@", text):
         raise InputError(
             f"Hydra would ignore the `# @package` line of {file}. "

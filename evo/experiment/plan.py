@@ -21,7 +21,7 @@ RUNS = "runs"
 _ONLY_NAMES = re.compile(r"budget\..*|models\.(\w+\.)?api_base")
 """Keys that tell the runs of a sweep apart, and may still change when a run is resumed."""
 _NO_EFFECT = re.compile(
-    r"task|start|out|workers|tracking|ci|sandbox|prompts\.dir|(retry|executor)\..*"
+    r"task|task_version|start|out|workers|tracking|ci|sandbox|prompts\.dir|(retry|executor)\..*"
     r"|models\.\w+\.(timeout|concurrency|\w+_per_minute|key_\w+|threads)"
 )
 """Keys that do not affect the result; of `task`, `start` and `prompts.dir`, the content does."""
@@ -49,23 +49,35 @@ class Plan:
     @cached_property
     def identity(self) -> Config:
         """All that affects the result, bar the budget. A run is resumed only under the same identity."""
-        described = {name: value for name, value in vars(self.task).items() if name not in _LABELS}
-        if not self.task.through:  # Older runs were hashed without this field.
-            del described["through"]
-        return identifying(self.config) | {
-            "task.repo": self.snapshot.digest,
-            "task.description": digest(described),
-            "task.start": self.start.id,
-            "prompts.templates": digest(self.settings.prompts.sources),
-        }
+        return (
+            identifying(self.config)
+            | task_hashes(self.task, self.snapshot)
+            | {
+                "task.start": self.start.id,
+                "prompts.templates": digest(self.settings.prompts.sources),
+            }
+        )
 
     @property
     def name(self) -> str:
         """A folder name that is the same for the same run, and differs for any other."""
         others = {key: value for key, value in flatten(self.config).items() if _ONLY_NAMES.fullmatch(key)}
         task = re.sub(r"[^\w.-]+", "-", self.task.name).strip("-.")[:60] or "task"
-        unique = digest([self.identity, others | own_code(self.config)])[:8]
+        unique = digest([self.identity, others])[:8]
         return f"{task}-{self.settings.strategy_name}-s{self.settings.seed}-{unique}"
+
+
+def task_hashes(task: Task, snapshot: Snapshot) -> dict[str, str]:
+    """The part of an identity that tells what the task is, wherever it lies."""
+    described = {name: value for name, value in vars(task).items() if name not in _LABELS}
+    if not task.through:  # Older runs were hashed without this field.
+        del described["through"]
+    return {"task.repo": snapshot.digest, "task.description": digest(described)}
+
+
+def task_version(identity: Config) -> str:
+    """One hash of the `task_hashes` in `identity`."""
+    return digest([identity.get("task.repo"), identity.get("task.description")])
 
 
 def affects_result(key: str) -> bool:
@@ -88,6 +100,12 @@ def make_plan(config: Config, scratch: Path) -> Plan:
 
     outputs = [Path(each).expanduser().resolve() for each in (RUNS, settings.out or RUNS)]
     snapshot = Snapshot(task.repo, scratch / "snapshot", leave_out=outputs)
+    if settings.task_version not in (None, task_version(task_hashes(task, snapshot))):
+        newest = max(snapshot, key=lambda path: (task.repo / path).lstat().st_mtime)
+        raise InputError(
+            f"The task has changed since the sweep began. Its newest file is {newest}; "
+            "if that is a log or a notebook, have git ignore it."
+        )
     editable = Editable(task, snapshot)
     candidate = import_patch(snapshot, start) if start else Candidate(snapshot)
     for path in candidate.changes:
@@ -107,7 +125,9 @@ def _absolute(config: Config, settings: Settings, task: Task) -> Config:
     }
     named = settings.task if settings.task in bundled_tasks() else str(task.folder or task.repo)
     start = _patch_file(settings.start)
-    return config | {"task": named, "start": start and str(start), "prompts": prompts}
+    # Like a sweep's other processes, a resume takes the hashes that are there, and so outlives a bug fix.
+    code = {"code": hashes} if (hashes := settings.code or own_code(config)) else {}
+    return config | code | {"task": named, "start": start and str(start), "prompts": prompts}
 
 
 def _patch_file(start: str | None) -> Path | None:

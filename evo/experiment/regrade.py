@@ -14,16 +14,17 @@ from joblib import cpu_count
 
 from evo import journal
 from evo.analysis.finding import find_runs
+from evo.analysis.reporting import report
 from evo.analysis.result import REGRADE, Summary
 from evo.core.awaiting import all_of
-from evo.core.candidate import Candidate, digest
+from evo.core.candidate import Candidate
 from evo.core.errors import EvoError, InputError
 from evo.core.evaluation import Evaluation
-from evo.core.task import Task
 from evo.evaluation import Cascade, judging
 from evo.experiment.conduct import publish
 from evo.experiment.folder import read_config
 from evo.experiment.interrupts import Interrupts
+from evo.experiment.plan import task_hashes, task_version
 from evo.journal import Journal
 from evo.journal.records import Best, Ending, Grade, Header
 from evo.repo import Snapshot, find_tasks, import_patch, load_task
@@ -54,8 +55,8 @@ class _Stored:
     folder: Path
     header: Header
     ending: Ending
-    key: str
-    """Of its ending. If that is a new grade, it begins with the version of the task."""
+    task_version: str
+    """Of the task that gave `ending`."""
     task: tuple[str, str | None, str | None]
     """The keys `task`, `goal` and `test`."""
 
@@ -93,6 +94,9 @@ def regrade(
         interrupts.release()
     if interrupts.count:
         raise KeyboardInterrupt("The grades so far are saved.")
+    for sweep in sorted({folder.parent for folder, each in done.items() if each.changed}):
+        if (sweep / "report.html").exists():
+            report(sweep)
     return [done[folder] for folder in found]
 
 
@@ -119,8 +123,9 @@ def _read(folder: Path, status: str, places: Mapping[str, str]) -> _Stored:
     header, config = next(journal.read(folder)).parse(Header), read_config(folder)
     place = places.get(header.task) or config.get("task", "")
     *_, last = journal.read(folder, Ending)
+    version = last.key.partition("-")[0] if last.place == REGRADE else task_version(header.identity)
     return _Stored(
-        folder, header, last.parse(Ending), last.key, (place, config.get("goal"), config.get("test"))
+        folder, header, last.parse(Ending), version, (place, config.get("goal"), config.get("test"))
     )
 
 
@@ -164,7 +169,7 @@ class _Grader:
         self._cascade = replace(cascade, stages={name: cascade.stages[name] for name in ("tests", "score")})
         self._snapshot = snapshot
         self._kind = kind
-        self._version = _version(cascade.task, snapshot)
+        self._version = task_version(task_hashes(cascade.task, snapshot))
         self._candidates: dict[bytes, Candidate] = {}
         self._verdicts: dict[str, asyncio.Task[tuple[Evaluation, Grade | None]]] = {}
 
@@ -176,7 +181,7 @@ class _Grader:
                 self._verdicts[candidate.id] = asyncio.create_task(self._judge(candidate))
             evaluation, grade = await self._verdicts[candidate.id]
             after = self._ending(before, evaluation, grade)
-            if run.key.startswith(self._version) and None not in (before.best.score, after.best.score):
+            if run.task_version == self._version and None not in (before.best.score, after.best.score):
                 after = replace(after, best=replace(after.best, score=before.best.score))  # It may be noisy.
             if _verdict(after) == _verdict(before):
                 after = before
@@ -227,8 +232,3 @@ class _Grader:
 
 def _verdict(ending: Ending) -> object:
     return ending.solved, ending.hidden_passed, ending.best
-
-
-def _version(task: Task, snapshot: Snapshot) -> str:
-    """The same for a task that has only moved."""
-    return digest([snapshot.digest, {**vars(task), "name": None, "repo": None, "folder": None}])

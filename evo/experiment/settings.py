@@ -44,6 +44,10 @@ class Settings:
     executor: Executor
     cascade: dict[str, Any]
     models: dict[str, Any]
+    code: dict[str, str] | None = None
+    """Filled in by evo: a hash of each of the user's own classes."""
+    task_version: str | None = None
+    """Filled in by a sweep, whose jobs must all meet the same task."""
 
     @classmethod
     def of(cls, config: Config) -> "Settings":

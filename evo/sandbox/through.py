@@ -84,7 +84,9 @@ class BoxThrough(Box):
                 finished = await self._host.run([*engine, *script, *argv], timeout=timeout + _GRACE)
             finally:
                 expiry.cancel()
-            if finished.status and loop.time() >= expiry.when():
+            if not lease.with_name("started").exists():  # The engine's own delay is not the candidate's.
+                finished = replace(finished, exceeded=None)
+            elif finished.status and loop.time() >= expiry.when():
                 finished = replace(finished, exceeded="time")
             return finished, lease.with_name("ended").exists()
 

@@ -24,10 +24,15 @@ def sweep_id(root: Path) -> str:
     """The id of the sweep in `root`, or a new one if the folder is empty or holds only runs."""
     if known := read_roster(root):
         return known.id
-    others = (each for each in root.glob("*") if each.name not in (_LOCK, f".{roster.FILE_NAME}.part"))
-    if any(not (each / journal.FILE_NAME).exists() for each in others):
+    if not all(map(_is_ours, root.glob("*"))):
         raise InputError(f"out: {root} holds other files. Name a new or an empty folder.")
     return uuid.uuid4().hex
+
+
+def _is_ours(path: Path) -> bool:
+    """A report and a .gitignore may be the user's own, unless a sweep has left its lock beside them."""
+    left_by_a_sweep = (path.parent / _LOCK).exists() and path.name.startswith((".", "report"))
+    return left_by_a_sweep or (path / journal.FILE_NAME).exists()
 
 
 @contextmanager
@@ -66,6 +71,7 @@ def spent(run: Path) -> Spent | None:
     if not (run / journal.FILE_NAME).exists():
         return None
     summary = Summary(run)
-    for entry in journal.read(run):
-        summary(entry)
+    with suppress(InputError):  # A damaged journal fails its own job.
+        for entry in journal.read(run):
+            summary(entry)
     return summary.spent

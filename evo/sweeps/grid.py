@@ -23,6 +23,7 @@ from evo.repo.suites import find_tasks
 
 _OF_THE_SWEEP = re.compile(r"[+~]*(out|suite|sweep|hydra)\b.*")
 """Keys that have one value for all jobs."""
+_READ = ("task", "start", "prompts.dir")
 
 
 @dataclass(frozen=True)
@@ -60,10 +61,17 @@ class Grid:
             self._typed = composer.axes(composer.overrides)
             params = first.hydra.sweeper.params or {}
             written = [from_command_line(f"{key}={value}", sweep=True) for key, value in params.items()]
-            self._axes = composer.axes(written) | self._typed | self._suite(first.suite)
+            in_file = composer.axes(written)
+            self._axes = in_file | self._typed | self._suite(first.suite, in_file)
+        for key in filter(_OF_THE_SWEEP.fullmatch, in_file):
+            raise InputError(
+                f"{key} has no effect under hydra.sweeper.params. Put it at the top of the file."
+            )
         for key, values in self._axes.items():
-            if _OF_THE_SWEEP.fullmatch(key) and values[1:]:
+            if values[1:] and (_OF_THE_SWEEP.fullmatch(key) or key == "experiment"):
                 raise InputError(f"{key} has several values, and a sweep takes one.")
+            if values[1:] and not affects_result(key) and key not in _READ:
+                raise InputError(f"{key} changes no result, so its values would all be one run. Give it one.")
         if math.prod(map(len, self._axes.values())) * (len(self.options.variants) or 1) > MAX_JOBS:
             raise InputError(f"The sweep is over the limit of {MAX_JOBS:,} jobs. Split it.")
 
@@ -73,7 +81,7 @@ class Grid:
             by_setting = [list(self._points(setting)) for setting in self._settings()]
         return list(chain.from_iterable(zip(*by_setting, strict=True)))
 
-    def root(self, code: dict[str, str]) -> Path:
+    def root(self) -> Path:
         """`out`; or a folder that stays the same when seeds, tasks or values of a swept key are added."""
         first = self._composer.first
         keys = {
@@ -82,15 +90,15 @@ class Grid:
             if affects_result(key) and key != "seed" and not _OF_THE_SWEEP.fullmatch(key)
         }
         name = Path(first.hydra.runtime.choices.get("experiment") or "sweep").name
-        default = Path(first.hydra.sweep.dir, f"{name}-{digest([keys, code])[:8]}")
+        default = Path(first.hydra.sweep.dir, f"{name}-{digest(keys)[:8]}")
         return Path(first.out or default).expanduser().resolve()
 
-    def _suite(self, suite: object) -> dict[str, list[str]]:
-        if {"suite", "task"} <= self._typed.keys() and suite:
+    def _suite(self, suite: object, in_file: dict[str, list[str]]) -> dict[str, list[str]]:
+        if suite and "task" in (self._typed if "suite" in self._typed else in_file):
             raise InputError("task and suite are both given. Leave one out.")
         if not suite or "task" in self._typed:
             return {}
-        names = [str(suite)] if Path(str(suite)).is_dir() else str(suite).split(",")
+        names = [str(suite)] if Path(str(suite)).is_dir() else map(str.strip, str(suite).split(","))
         tasks = dict.fromkeys(task for name in names for task in find_tasks(name))
         return {"task": [override for task in tasks for override in from_python({"task": task})]}
 

@@ -14,12 +14,15 @@ from evo.core.candidate import digest
 from evo.core.errors import EvoError, InputError
 from evo.experiment.conduct import conduct
 from evo.experiment.ensemble import Ensemble, assemble
-from evo.experiment.plan import Plan, identifying, make_plan
+from evo.experiment.own_code import own_code
+from evo.experiment.plan import Plan, identifying, make_plan, task_version
 from evo.experiment.settings import Config, Settings
-from evo.journal.roster import Job
+from evo.journal.roster import Job, read_roster
 from evo.repo import scratch_folder
 from evo.sweeps.grid import Point
 from evo.tracking import Parent
+
+_OF_THE_TASK = ("task", "goal", "test", "start")
 
 
 @dataclass(frozen=True)
@@ -53,28 +56,37 @@ class Outcome:
 
 def plan_jobs(points: Sequence[Point], root: Path) -> list[Planned]:
     """A job for each different point. A wrong key refuses the sweep; a bad task fails only its jobs."""
-    configs = [point.config | {"out": str(root)} for point in points]
-    checked = [Settings.of(config) for config in configs]
-    members = [assemble(each) for each in checked]
+    checked: dict[object, tuple[Settings, Ensemble]] = {}
     by_task = defaultdict(list)
-    for index, each in enumerate(checked):
-        by_task[each.task, each.goal, each.test, each.start].append(index)
+    for index, point in enumerate(points):
+        config = point.config | {"out": str(root)}
+        if (key := (point.setting, repr(config["seed"]))) not in checked:
+            settings = Settings.of(config)
+            checked[key] = settings, assemble(settings)
+        by_task[tuple(repr(config[name]) for name in _OF_THE_TASK)].append((index, config, *checked[key]))
 
     planned = {}
-    for indices in by_task.values():
-        read = _read_task(configs[indices[0]])
-        for index in indices:
-            config, settings, ensemble = configs[index], checked[index], members[index]
+    for group in by_task.values():
+        read = _read_task(group[0][1])
+        for index, config, settings, ensemble in group:
+            settings = replace(settings, task=str(config["task"]))
             names = settings.strategy_name, ensemble.label, settings.seed
             if isinstance(read, Plan):
                 plan = read.varied(config, settings, ensemble)
-                config = plan.config | {"out": str(root / plan.name)}
+                config = plan.config | {
+                    "out": str(root / plan.name),
+                    "task_version": task_version(plan.identity),
+                }
                 job = Job(plan.name, plan.task.name, *names, plan.identity, vars(settings.budget))
             else:
-                task = Path(settings.task).name
-                job = Job(digest(config), task, *names, identifying(config), vars(settings.budget), read)
+                identity = identifying(config | {"code": own_code(config)})
+                job = Job(
+                    digest(config), Path(settings.task).name, *names, identity, vars(settings.budget), read
+                )
             planned[index] = Planned(job, points[index].setting, config, settings, ensemble)
-    return list({each.job.folder: each for _, each in sorted(planned.items())}.values())
+    jobs = list({each.job.folder: each for _, each in sorted(planned.items())}.values())
+    _refuse_changed_tasks(jobs, root)
+    return jobs
 
 
 def _read_task(config: Config) -> Plan | str:
@@ -84,6 +96,21 @@ def _read_task(config: Config) -> Plan | str:
             return make_plan(config, scratch)
     except InputError as error:
         return str(error)
+
+
+def _refuse_changed_tasks(jobs: Sequence[Planned], root: Path) -> None:
+    """Going on would buy a task's runs again, and put two versions of it into one report."""
+    now = {(each.job.task, each.config.get("task_version")) for each in jobs}
+    tasks = {each.job.task for each in jobs if not each.job.error}
+    roster = read_roster(root)
+    run = (job for job in roster.jobs if (root / job.folder).exists()) if roster else ()
+    then = {(job.task, task_version(job.identity)) for job in run if job.task in tasks}
+    for task in sorted({task for task, _ in then} - {task for task, _ in then & now}):
+        raise InputError(
+            f"The task {task} has changed since its runs in {root}. To run it anew, name another folder with "
+            "out=. To grade those runs by its new tests, use `evo grade`. If a log or a notebook in its "
+            "repository is all that has changed, have git ignore that."
+        )
 
 
 def do_job(config: Config, parent: Parent | None) -> Outcome:

@@ -37,6 +37,7 @@ _CPUS_KEY = {
     "SlurmLauncher": "cpus_per_task",
     "LocalLauncher": "cpus_per_task",
 }
+_NEVER_BEGAN = "It never began. Check the launcher's keys, and that the nodes share the sweep's folder."
 _SAVING_SECONDS = 20
 """How long a sweep that stops waits for its jobs. One that is still queued ends as soon as it starts."""
 
@@ -110,7 +111,9 @@ class HydraLauncher:
         ) as error:  # Each launcher has its own, for a job that died, timed out or was refused.
             lines = str(error).strip().splitlines()
             cause = "\n".join([*lines[:2], *lines[2:][-8:]])
-            return Outcome(error=f"{cause}\nRun the sweep again to continue it.", status=1)
+            begun = Path(planned.config["out"]).exists()
+            remedy = "Run the sweep again to continue it." if begun else _NEVER_BEGAN
+            return Outcome(error=f"{cause}\n{remedy}", status=1)
 
 
 @contextmanager
@@ -138,6 +141,6 @@ def open_launcher(
             fitting = SLURM_JOBS
         else:
             fitting = min(shares.lane_count(jobs, None), max(cpu_count() // cpus, 1))
-        launcher.count = min(asked or fitting, len(jobs))
+        launcher.count = min(asked or fitting, shares.most_at_once(jobs))
         stack.callback(launcher.close)
         yield launcher

@@ -15,9 +15,9 @@ from evo.sweeps.jobs import Planned
 _PACES = {each.name for each in fields(Pace)}
 
 
-def charged(spent: Spent | None) -> float:
+def charged(spent: Spent) -> float:
     """The dollars that count against a budget; infinite if a price is unknown."""
-    parts = (spent.usd, spent.unconfirmed_usd) if spent else ()
+    parts = spent.usd, spent.unconfirmed_usd
     return math.fsum(math.inf if each is None else each for each in parts)
 
 
@@ -48,10 +48,16 @@ def fitting(needs: Sequence[float], room: float) -> int:
     return len(needs)
 
 
+def most_at_once(jobs: Sequence[Planned]) -> int:
+    """Each job needs at least one of whatever a rate limit allows."""
+    paces = (pace for each in jobs for pace in each.ensemble.paces.values())
+    return min([len(jobs), *(limit for pace in paces for limit in vars(pace).values() if limit)])
+
+
 def lane_count(jobs: Sequence[Planned], asked: int | None) -> int:
     """`asked`; by default as many as leave each evaluation a core. A local model fills them all."""
     workers = max(cpu_count() if each.ensemble.local else each.settings.workers or 1 for each in jobs)
-    return min(asked or max(cpu_count() // workers, 1), len(jobs))
+    return min(asked or max(cpu_count() // workers, 1), most_at_once(jobs))
 
 
 def with_share(planned: Planned, lanes: int) -> Planned:

@@ -2,17 +2,17 @@
 
 import logging
 import math
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Protocol
 
 from evo.analysis.reporting import Report, report
-from evo.analysis.result import Spent
+from evo.analysis.result import Result, count
 from evo.core.errors import InputError
 from evo.experiment.composer import Composer
-from evo.experiment.own_code import own_code
-from evo.experiment.settings import Settings
+from evo.experiment.resume import config_to_resume
 from evo.sweeps import folder, shares
 from evo.sweeps.grid import Grid
 from evo.sweeps.jobs import Outcome, Planned, plan_jobs
@@ -21,6 +21,9 @@ from evo.sweeps.launchers import open_launcher
 from evo.tracking import Parent, SweepTracker
 
 log = logging.getLogger(__name__)
+
+_ROSTER_SECONDS = 30
+"""An outage can fail thousands of jobs in a row, and the roster is written whole."""
 
 
 class Launcher(Protocol):
@@ -49,25 +52,17 @@ class Sweep:
     def __init__(self, composer: Composer) -> None:
         self._composer = composer
         grid = Grid(composer)
-        points = grid.points()
-        settings = {point.setting: point.config for point in points}.values()
-        for config in settings:
-            Settings.of(config)
-        self.options = grid.options
-        self.root = grid.root({name: code for each in settings for name, code in own_code(each).items()})
+        self.options, self.root = grid.options, grid.root()
         self._id = folder.sweep_id(self.root)
-        self.jobs = plan_jobs(points, self.root)
+        self.jobs = plan_jobs(grid.points(), self.root)
         if self.options.usd is not None:
             shares.check_cap(self.jobs, self.options.usd)
         self.outcomes: dict[str, Outcome] = {}
         """By folder, of the jobs that have finished, and of those that this process has tried."""
-        self._spent: dict[str, Spent] = {}
+        self._charged: dict[str, float] = {}
+        self._written = 0.0
         self._told: set[str] = set()
-        for each in self.jobs:
-            if error := each.job.error:
-                self.outcomes[each.job.folder] = Outcome(error=error, status=InputError.status)
-            else:
-                self._look_at(each)
+        self._look()
 
     @property
     def left(self) -> list[Planned]:
@@ -76,31 +71,31 @@ class Sweep:
 
     @property
     def usd(self) -> float:
-        """What the jobs have cost so far, lost calls at their worst case; infinite if a price is unknown."""
-        return math.fsum(map(shares.charged, self._spent.values()))
+        """What the folder's runs have cost, lost calls at their worst; infinite if a price is unknown."""
+        return math.fsum(self._charged.values())
 
     def begun(self, planned: Planned) -> bool:
         """Whether the job has a journal."""
-        return planned.job.folder in self._spent
+        return planned.job.folder in self._charged
 
     def worst_case(self, planned: Planned) -> float:
         """The most that the job can still cost."""
         if planned.job.folder in self.outcomes:
             return 0.0
         most = shares.most_dollars(planned)
-        return (
-            most if most == math.inf else max(most - shares.charged(self._spent.get(planned.job.folder)), 0)
-        )
+        return most if most == math.inf else max(most - self._charged.get(planned.job.folder, 0), 0)
 
     def run(self, view: View) -> Report:
         """Do the jobs that are left, and write the report. After Ctrl-C the jobs under way are saved."""
         with folder.claimed(self.root):
+            self._look()  # Another process may have had the folder since.
             self._write_roster()
             tracked = any(each.settings.tracking == "mlflow" for each in self.jobs)
             tracker = SweepTracker(self.root, self._id) if tracked else None
             status = "KILLED"
             try:
                 self._launch(self._unlogged(tracker) + self.left, tracker.parent if tracker else None, view)
+                self._write_roster()
                 written = report(self.root)
                 status = "FAILED" if any(each.error for each in self.outcomes.values()) else "FINISHED"
             except KeyboardInterrupt:
@@ -110,14 +105,17 @@ class Sweep:
             finally:
                 if tracker:
                     tracker.finish(status)
+        if self.left:
+            held = count(len(self.left), "job")
+            log.warning("%s did not start, since the next could pass sweep.usd. Raise that to go on.", held)
         return written
 
     def _launch(self, jobs: list[Planned], parent: Parent | None, view: View) -> None:
         if not jobs:
             return
         with self._launcher(jobs, view) as launcher:
-            while count := self._affordable(jobs):
-                wave, jobs = [shares.with_share(each, launcher.count) for each in jobs[:count]], jobs[count:]
+            while fit := self._affordable(jobs):
+                wave, jobs = [shares.with_share(each, launcher.count) for each in jobs[:fit]], jobs[fit:]
                 for planned, outcome in launcher.run(wave, parent):
                     self._take(planned, outcome)
                     view.ended(planned, outcome)
@@ -138,32 +136,40 @@ class Sweep:
         if tracker is None or tracker.parent is None:
             return []
         finished = {name for name, each in self.outcomes.items() if each.result} - tracker.logged
+        # With its own config, because `evo resume` may have raised its budget.
         return [
-            each for each in self.jobs if each.job.folder in finished and each.settings.tracking != "none"
+            replace(each, config=config_to_resume(self.root / each.job.folder, ["tracking=mlflow"]))
+            for each in self.jobs
+            if each.job.folder in finished and each.settings.tracking != "none"
         ]
 
     def _take(self, planned: Planned, outcome: Outcome) -> None:
-        self._look_at(planned)
+        self._look_at(planned.job.folder)
         self.outcomes[planned.job.folder] = outcome
-        if outcome.error:
+        if outcome.error and time.monotonic() > self._written + _ROSTER_SECONDS:
             self._write_roster()
         for notice in outcome.notices:
             if notice not in self._told:
                 self._told.add(notice)
                 log.warning("%s", notice)
 
-    def _look_at(self, planned: Planned) -> None:
-        """Learn from the job's folder, if it has one, what it has spent and whether it is done."""
-        name = planned.job.folder
-        try:
-            if result := folder.finished(self.root / name):
-                self._spent[name], self.outcomes[name] = result.spent, Outcome.of(result, planned.settings)
-            elif spent := folder.spent(self.root / name):
-                self._spent[name] = spent
-        except InputError as error:
-            self.outcomes[name] = Outcome(error=str(error), status=error.status)
+    def _look(self) -> None:
+        """Learn from the folder which jobs are done, and what all its runs have spent."""
+        found = {run.name: self._look_at(run.name) for run in self.root.glob("*")}
+        for each in self.jobs:
+            if error := each.job.error:
+                self.outcomes[each.job.folder] = Outcome(error=error, status=InputError.status)
+            elif result := found.get(each.job.folder):
+                self.outcomes[each.job.folder] = Outcome.of(result, each.settings)
+
+    def _look_at(self, name: str) -> Result | None:
+        result = folder.finished(self.root / name)
+        if spent := result.spent if result else folder.spent(self.root / name):
+            self._charged[name] = shares.charged(spent)
+        return result
 
     def _write_roster(self) -> None:
         errors = {name: each.error for name, each in self.outcomes.items()}
         jobs = (replace(each.job, error=errors.get(each.job.folder)) for each in self.jobs)
         folder.write_roster(self.root, self._id, jobs)
+        self._written = time.monotonic()

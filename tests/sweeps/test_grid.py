@@ -67,7 +67,7 @@ hydra:
 
 def test_the_folder_stays_when_values_are_added_and_changes_with_a_fixed_key():
     def root(*keys):
-        return Grid(composer(*keys)).root({})
+        return Grid(composer(*keys)).root()
 
     usual = root("strategy=evolve,rex", "seed=0")
     assert usual == root("strategy=evolve,rex,refine", "seed=0,1", "suite=all", "workers=1", "sweep.usd=3")
@@ -82,8 +82,10 @@ def test_the_folder_stays_when_values_are_added_and_changes_with_a_fixed_key():
         ("suite=all task=python-bug-fix", "task and suite are both given"),
         ("seed=range(0)", "has no values"),
         ("seed=interval(0,1)", "has no list of values"),
-        ("seed=range(1000000000)", "limit of 100,000 jobs"),
+        ("seed=range(1000000000)", "limit of 50,000 jobs"),
         ("sweep.jobs=1,2", "sweep.jobs has several values"),
+        ("experiment=strategies,cascade", "experiment has several values"),
+        ("sandbox=auto,none", "sandbox changes no result"),
         ("sweep.jobs=0", "sweep.jobs cannot be 0"),
         ("sweep.ud=1", "Did you mean 'sweep.usd'"),
         ("sweep.variants=['seed=1']", "cannot set seed"),
@@ -96,6 +98,19 @@ def test_a_wrong_key_refuses_the_sweep_before_anything_is_written(keys, message,
     assert main(["run", "-m", *keys.split()]) == 2
     assert message in capsys.readouterr().err
     assert not list(Path().iterdir())
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("# @package _global_\nhydra: {sweeper: {params: {sweep.usd: 1}}}", "sweep.usd has no effect"),
+        ("# @package _global_\nsuite: all\nhydra: {sweeper: {params: {task: a}}}", "both given"),
+        ("suite: all", "must be `# @package _global_`"),
+    ],
+)
+def test_an_experiment_file_whose_keys_would_be_lost_is_refused(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        points("experiment=mine", config_dir=write(tmp_path, {"experiment/mine.yaml": text}))
 
 
 def test_a_folder_with_other_files_is_not_taken(tmp_path):

@@ -12,7 +12,10 @@ import pytest
 
 import evo
 from evo.cli import main
+from evo.core.errors import InputError
+from evo.experiment.composer import Composer
 from evo.journal.roster import read_roster
+from evo.sweeps import Sweep, View
 from tests.standin import Response, StandIn
 from tests.tasks import FIX_CART, FIX_TAX, SHOP, command, endpoint, evo_command, write
 
@@ -129,6 +132,7 @@ def test_the_cap_is_never_passed_and_cuts_no_run_short(shop, capsys):
         ]
         keys += ["seed=range(4)", "budget.candidates=2", "sweep.jobs=1"]
         assert main([*keys, "sweep.usd=1"]) == 2
+        assert main(["run", "task=shop", *endpoint(server), "budget.usd=1", "sweep.usd=0"]) == 2
         assert main([*keys, "sweep.usd=0.01", "budget.usd=0.03"]) == 2
         assert "needs budget.usd" in capsys.readouterr().err
         keys += ["budget.usd=0.03"]
@@ -138,9 +142,10 @@ def test_the_cap_is_never_passed_and_cuts_no_run_short(shop, capsys):
         assert (server.requests, Path("sweep").exists()) == ([], False)
 
         assert main([*keys, "sweep.usd=0.07"]) == 1
-        assert "1 job did not start" in capsys.readouterr().out
+        assert "1 job did not start" in capsys.readouterr().err
         assert [each["spent"]["usd"] for each in results("sweep")] == pytest.approx(3 * [0.018])
         assert Counter(evo.load("sweep").runs["status"]) == {"finished": 3, "not started": 1}
+        assert main([*keys, "sweep.usd=0.07", "seed=3"]) == 1  # The earlier seeds still count.
         assert main([*keys, "sweep.usd=0.09"]) == 0
         assert len(server.requests) == 8
 
@@ -148,17 +153,40 @@ def test_the_cap_is_never_passed_and_cuts_no_run_short(shop, capsys):
 SCRIPT = """
 import evo
 
+def hand_in(start):
+    return start  # {}
+
 class Idle:
     async def search(self, run, start):
-        return start  # {}
+        return hand_in(start)
 
-study = evo.sweep(task="shop", strategy=Idle, seed=range(1), tracking="none")
-print(list(study.runs["strategy"]), list(study.runs["status"]))
+study = evo.sweep(task="shop", strategy=[Idle, "refine"], budget={{"candidates": 0}}, tracking="none")
+print(*study.runs["status"], len(set(study.runs["label"])))
 """
 
 
-def test_a_class_from_a_script_runs_in_a_sweep_and_new_code_makes_new_runs(shop):
-    for version in (1, 1, 2):
+def test_new_code_in_a_scripts_class_is_a_new_setting_and_the_others_are_kept(shop):
+    for version in (1, 2):
         write(Path(), {"script.py": SCRIPT.format(version)})
-        assert subprocess.check_output([sys.executable, "script.py"], text=True) == "['idle'] ['finished']\n"
-        assert len(list(Path("runs").glob("*/*/result.json"))) == version
+        said = subprocess.check_output([sys.executable, "script.py"], text=True)
+        assert said.split() == (version + 1) * ["finished"] + [str(version + 1)]
+
+
+def test_all_jobs_meet_the_same_task_or_none(shop):
+    def plan():
+        return Sweep(
+            Composer(["task=shop", "seed=0,1", "tracking=none", "budget.candidates=0", "sweep.jobs=1"])
+        )
+
+    class Meddler(View):
+        def started(self, planned):
+            write(shop, {"log.txt": "a line"} if planned.job.seed else {})
+
+    sweep = plan()
+    sweep.run(Meddler())
+    first, second = sweep.outcomes.values()
+    assert (first.error, "Its newest file is log.txt" in second.error) == (None, True)
+    with pytest.raises(InputError, match="The task shop has changed"):
+        plan()
+    (shop / "log.txt").unlink()
+    assert [each.job.seed for each in plan().left] == [1]

@@ -4,6 +4,7 @@
 # It ends when evo deletes RUN/lease or, if evo was killed, after SECONDS.
 run=$1
 [ -e "$run/lease" ] && command -v setsid >/dev/null || { echo "Found no {scratch}, or no setsid." >&2; exit 125; }
+: >"$run/started"
 
 # The command stays in the foreground, because a shell makes its background jobs deaf to SIGINT.
 exec 3>&2 2>/dev/null
