@@ -34,7 +34,7 @@ class Crew:
         self._patience = patience
         self._shipper = Shipper(site)
         self._admission = Admission(site, workers)
-        self._links: dict[str, tuple[Link, asyncio.Task[None]]] = {}
+        self._links: dict[str, tuple[Link, asyncio.Task[bool]]] = {}
         """For each node, its link and the task that admits it."""
         self._unfit: dict[str, str] = {}
         """Why each of these nodes is not used."""

@@ -34,7 +34,7 @@ class Link:
         # It reserves no CPU, since each seat does. Cancelled jobs, while they end, are among its calls.
         options = {"num_cpus": 0, "max_concurrency": 4 * workers + 16, "enable_task_events": False}
         here = NodeAffinitySchedulingStrategy(node, soft=False)
-        self._actor = ray.remote(Node).options(scheduling_strategy=here, **options).remote()
+        self._actor: Any = ray.remote(Node).options(scheduling_strategy=here, **options).remote()
 
     async def run(self, job: Callable[[Bench], Awaitable[T]], *, fresh: bool = False) -> T:
         """What `job` gives on one of the node's benches."""

@@ -3,7 +3,7 @@
 import io
 import pickle
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from types import FunctionType, ModuleType
@@ -49,10 +49,8 @@ class Shipper:
             needs[id(value)] = self._lasting[id(value)][1]
             return id(value)
 
-        pickler = _Pickler(file := io.BytesIO())
-        pickler.persistent_id = key
         try:
-            pickler.dump(job)
+            _Pickler(file := io.BytesIO(), key).dump(job)
         except (pickle.PicklingError, TypeError) as error:
             raise InputError(
                 f"A stage of the cascade cannot be sent to the cluster: {error}. "
@@ -71,7 +69,14 @@ def unpack(data: bytes, values: Mapping[int, object]) -> Any:
     return Unpickler(io.BytesIO(data)).load()
 
 
-class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+class _Pickler(cloudpickle.Pickler):
+    def __init__(self, file: io.BytesIO, key: Callable[[object], int | None]) -> None:
+        super().__init__(file)
+        self._key = key
+
+    def persistent_id(self, value: object) -> int | None:
+        return self._key(value)
+
     def reducer_override(self, value: object) -> Any:
         if isinstance(value, type | FunctionType | ModuleType):
             _send_along(value.__name__ if isinstance(value, ModuleType) else value.__module__)
