@@ -3,7 +3,7 @@
     python -m benchmarks.report --runs 5000
 
 A few real runs of the offline engine are copied, each copy with a header that names another task, setting
-and seed. The whole command is timed, with its figures. 5,000 runs take about 1.5 GB of the temporary folder.
+and seed. The whole command is timed, with its figures. 5,000 runs take about 1 GB of the temporary folder.
 """
 
 import argparse
