@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 import select
+import signal
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
@@ -21,6 +22,7 @@ _LOOK_FOR_EVO_MS = 250
 def main(channel: int) -> None:
     """Read the plan from stdin, and guard until anything more comes from there, or its end."""
     evo = os.getppid()
+    signal.pthread_sigmask(signal.SIG_SETMASK, [])  # Runs would inherit those that a Ray worker blocks.
     plan: Plan = json.loads(sys.stdin.buffer.readline())
     Path(plan["private"]).mkdir(0o700)
     try:
