@@ -65,6 +65,7 @@ class Errand:
             signal.pthread_kill(main, signal.SIGINT)
 
         before = signal.signal(signal.SIGINT, signal.default_int_handler)
+        blocked = signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])  # Ray's workers block it.
         watcher = threading.Thread(target=watch, daemon=True)
         try:
             watcher.start()
@@ -72,6 +73,7 @@ class Errand:
         finally:
             done.set()
             watcher.join()
+            signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
             signal.signal(signal.SIGINT, before or signal.SIG_DFL)
 
 

@@ -15,7 +15,7 @@ import psutil
 
 from evo import journal
 from evo.core.evaluation import Evaluation
-from evo.journal.records import Edit, Grade, Proposed
+from evo.journal.records import Grade, Proposed
 from evo.sandbox import discard
 from tests.tasks import command
 
@@ -57,11 +57,6 @@ def wait_until(condition, seconds=90):
         assert time.monotonic() < deadline, "It did not happen."
         time.sleep(0.05)
     return found
-
-
-def notes(folder):
-    path = folder / "visits"
-    return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
 
 
 class Cluster:
@@ -171,7 +166,8 @@ class Node:
 
     def visits(self):
         """What the stage `Watch` has noted here."""
-        return notes(self.tmp)
+        path = self.tmp / "visits"
+        return [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
 
     def leftovers(self):
         return [*self.tmp.glob("evo-*"), *self.sandboxes()]
@@ -206,7 +202,7 @@ def isolated():
 
 def findings(run):
     """All that a run proposed and judged, whatever the order of its journal."""
-    kinds = (Edit, Proposed, Evaluation, Grade)
+    kinds = (Proposed, Evaluation, Grade)
     entries = [(entry, kind) for entry in journal.read(run) for kind in kinds if entry.holds(kind)]
     found = {(entry.kind, entry.place, entry.key): entry.parse(kind) for entry, kind in entries}
     assert len(found) == len(entries), "A step was done twice."

@@ -6,7 +6,7 @@ import signal
 import pytest
 
 from evo.journal.roster import read_roster
-from tests.clusters.cluster import findings, notes
+from tests.clusters.cluster import findings
 from tests.tasks import task_folder, write
 
 pytestmark = pytest.mark.external
@@ -87,22 +87,22 @@ def test_on_ray_a_job_whose_node_dies_goes_on_from_its_journal_and_a_node_with_n
     assert not head.leftovers()
 
 
-def test_ctrl_c_has_the_jobs_of_submitit_save_themselves_and_the_sweep_goes_on_later(cluster, keys, local):
-    root, tmp = cluster.private / "submitted", cluster.folder / "submitit"
-    write(tmp, {"hang": ""})
-    keys = [*keys, "hydra/launcher=submitit_local", f"out={root}", "sweep.jobs=1"]
-    sweep = cluster.evo(*keys, tmp=tmp)
-    sweep.until((tmp / "hanging").exists)
+def test_ctrl_c_has_a_job_on_ray_save_itself_and_submitit_goes_on_with_the_sweep(cluster, head, keys, local):
+    root = cluster.private / "handed-on"
+    (head.tmp / "hang").touch()
+    sweep = cluster.evo(*keys, "hydra/launcher=ray", f"out={root}")
+    sweep.until((head.tmp / "hanging").exists)
     sweep.send(signal.SIGINT)
 
     assert sweep.status() == 1
     (result,) = root.glob("*/result.json")
     assert '"interrupted"' in result.read_text()
-    (tmp / "hang").unlink()
-    again = cluster.evo(*keys, tmp=tmp)
+    assert not head.leftovers()
+
+    again = cluster.evo(*keys, "hydra/launcher=submitit_local", f"out={root}")
     assert again.status() == 0, again.output
     assert runs(root) == local
-    assert notes(tmp)
+    assert len(list(root.glob(".submitit/*/*_result.pkl"))) == 2
 
 
 def test_on_slurm_a_job_that_dies_stops_no_other(cluster, keys, local):

@@ -4,7 +4,6 @@ import asyncio
 import json
 import os
 import shutil
-import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -21,7 +20,7 @@ class Watch:
         if not trial.candidate.changes:
             return so_far
         self.seen += 1
-        here, box = Path(tempfile.gettempdir()), trial.bench.box
+        here, box = Path(os.environ["TMPDIR"]), trial.bench.box
         peeked = await box.run(["sh", "-c", PEEK, "sh", *self.secrets], timeout=60)
         visit = {
             "candidate": trial.candidate.id,

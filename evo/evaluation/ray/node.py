@@ -1,6 +1,7 @@
 """What runs on each node, as a Ray actor: a local executor on the node's own copy of the task."""
 
 import asyncio
+import tempfile
 from collections.abc import Sequence
 from contextlib import AsyncExitStack
 from importlib import metadata
@@ -45,6 +46,8 @@ class Node:
         """Get ready for jobs, in a sandbox that is no weaker than `kind`, and `describe` the site."""
         self._note_work()
         scratch = self._stack.enter_context(scratch_folder())
+        # Ray gives a killed run's sandboxes no time to tidy up. The next run deletes this folder.
+        hidden, tempfile.tempdir = [*hidden, Path(tempfile.gettempdir())], str(scratch)
         own = kind if kind == "none" else await sandbox.choose(scratch)
         if get_args(Kind).index(own) > get_args(Kind).index(kind):
             raise MachineryError(f"Its best sandbox is `{own}`, and this run has `{kind}`.")
