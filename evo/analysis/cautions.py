@@ -9,6 +9,7 @@ from evo.analysis.labels import UNKNOWN, shown
 from evo.analysis.result import count
 from evo.analysis.statistics.pairs import FEWEST_TASKS
 from evo.analysis.study import STATUSES
+from evo.core.task import TESTS_HIDDEN
 
 _MOST_NAMES = 5
 _CONTENT = ["task.repo", "task.description"]
@@ -71,15 +72,22 @@ def _mixed(runs: pd.DataFrame) -> Iterator[tuple[str, str]]:
 def _easy(runs: pd.DataFrame) -> Iterator[tuple[str, str]]:
     if runs["models"].str.contains("not an LLM").any():
         yield "offline", "The offline engine is not an LLM: its results say nothing about language models."
-    if len(injected := runs["task"][["injected" in tags for tags in runs["tags"]]].unique()):
+    if injected := _tagged(runs, "injected"):
         cause = f"{count(len(injected), 'task')} with injected faults: {_some(injected)}."
         yield "injected", f"{cause} Those are easier than real ones, above all for the offline engine."
+    if blind := _tagged(runs, TESTS_HIDDEN):
+        cause = f"{count(len(blind), 'task')} that only hidden tests can judge: {_some(blind)}."
+        yield "tests_hidden", f"{cause} There a visible pass says only that a patch breaks no old test."
     if len(scored := runs["task"][runs["scored"]].unique()):
         cause = f"{count(len(scored), 'task')} with a score: {_some(scored)}."
         yield (
             "scored",
             f"{cause} Such a task counts as solved whenever its tests pass: see its scores.",
         )
+
+
+def _tagged(runs: pd.DataFrame, tag: str) -> list[str]:
+    return list(runs["task"][[tag in tags for tags in runs["tags"]]].unique())
 
 
 def _costs(runs: pd.DataFrame) -> Iterator[tuple[str, str]]:

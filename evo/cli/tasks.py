@@ -37,8 +37,9 @@ def show(arguments: Namespace) -> int:
 
 def check(arguments: Namespace) -> int:
     """`evo tasks check`."""
+    kind = _sandbox(arguments)
     names = list(dict.fromkeys(name for suite in arguments.suites for name in find_tasks(suite)))
-    sound = asyncio.run(_check_all(names, _sandbox(arguments)))
+    sound = asyncio.run(_check_all(names, kind))
     console.print(f"{sound} of {len(names)} sound")
     return int(sound < len(names))
 

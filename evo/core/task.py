@@ -1,10 +1,13 @@
 """A task: a repository, a wish, and how to tell that the wish came true."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 DEFAULT_GOAL = "Make the failing tests pass."
+TESTS_HIDDEN = "tests-hidden"
+"""The tag of a task that only its hidden tests can judge."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,19 @@ class Task:
     must_pass: tuple[str, ...] | None = None
     ignore: tuple[str, ...] = ()
     timeout: float | None = None
+    copy_of: str | None = None
+    """The working tree that `repo` was taken from. It holds the answer, so no candidate may read it."""
     tags: tuple[str, ...] = ()
     """Words by which `suite=` picks it, such as its language and difficulty."""
     hidden: Mapping[str, str] = field(default_factory=dict, repr=False)
     """Files that are laid over the chosen candidate for its final grade."""
+
+    @property
+    def blind(self) -> bool:
+        """Whether no visible test shows the goal, so that any change which breaks none of them passes."""
+        return TESTS_HIDDEN in self.tags
+
+    @property
+    def trees(self) -> tuple[Path, ...]:
+        """The user's own trees of this code: `repo`, and `copy_of`."""
+        return (self.repo, self.repo / os.path.expanduser(self.copy_of)) if self.copy_of else (self.repo,)  # noqa: PTH111

@@ -87,9 +87,8 @@ class Bench:
             scratch.mkdir()
             self._workspace = Workspace(site.source, root, site.links)
         readable = (*tools.readable, *site.links.values())
-        profile = Profile(
-            root, scratch, readable, site.hidden, tools.env(root, scratch), through=tools.through
-        )
+        hidden = (*site.hidden, *tools.withheld)
+        profile = Profile(root, scratch, readable, hidden, tools.env(root, scratch), through=tools.through)
         box = BoxThrough if tools.through else Box
         self.box = box(site.sandbox, profile, python=tools.python, preload=() if fresh else tools.preload)
         self._pausing = box(site.sandbox, profile, python=tools.python, preload=tools.preload)

@@ -73,10 +73,10 @@ class Cascade:
         editable = self.editable.after(candidate.changes)
         return localisation.suspects(scored, focus, coverage, editable, self.task.goal)
 
-    async def grade(self, candidate: Candidate) -> Grade:
-        """Run the visible and the hidden tests together, on a new copy."""
+    async def grade(self, candidate: Candidate, *, fresh: bool = True) -> Grade:
+        """Run the visible and the hidden tests together, in a new process; if `fresh`, on a new copy."""
         job = partial(grading.grade, self.task, self.criteria, candidate)
-        return await self._run(job, candidate, Grade(False, (COMMAND,)), fresh=True)
+        return await self._run(job, candidate, Grade(False, (COMMAND,)), fresh=fresh)
 
     async def close(self) -> None:
         """Stop the traced runs that nobody waits for any more."""
@@ -106,12 +106,13 @@ class Cascade:
 
     async def _unless_lucky(self, candidate: Candidate, evaluation: Evaluation) -> Evaluation:
         """A flaky test may have failed in every run at the start. So both sides have to repeat themselves."""
-        sides = [candidate, Candidate(candidate.base)] * self.criteria.repeats
-        results = await all_of(map(self._test, sides))
-        if any(unpatched.passed for unpatched in results[1::2]):
+        repeats = self.criteria.repeats
+        # One side after the other, since each change of sides costs a build.
+        results = await all_of(map(self._test, [Candidate(candidate.base)] * repeats + [candidate] * repeats))
+        if any(unpatched.passed for unpatched in results[:repeats]):
             log.warning(_LUCK)
             return replace(evaluation, stage="tests", rejected=_LUCK)
-        return next((patched for patched in results[::2] if not patched.passed), evaluation)
+        return next((patched for patched in results[repeats:] if not patched.passed), evaluation)
 
     async def _run(
         self, job: Callable[[Bench], Awaitable[T]], candidate: Candidate, broken: T, *, fresh: bool = False

@@ -53,7 +53,7 @@ def check_wish(task: Task, report: Report, criteria: Criteria) -> None:
             raise InputError(
                 f"must_pass: no test is named '{pattern}'. {did_you_mean(pattern, sorted(known)[:500])}"
             )
-    if not (criteria.targets or criteria.awaited or task.score):
+    if not (criteria.targets or criteria.awaited or task.score or task.blind):
         aside = f" ({len(criteria.flaky)} flaky ones are set aside)" if criteria.flaky else ""
         raise InputError(
             f"No test of {task.name} that counts fails{aside}, so no patch could be told from none. "

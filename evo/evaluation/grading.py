@@ -1,4 +1,4 @@
-"""The final grade: the visible and the hidden tests together, on a new copy."""
+"""The final grade: the visible and the hidden tests together, in a new process."""
 
 import re
 from collections.abc import Mapping
@@ -28,7 +28,7 @@ async def grade(task: Task, criteria: Criteria, candidate: Candidate, bench: Ben
 
     async def run(spoilt: Mapping[str, str]) -> tuple[Report, Evaluation]:
         bench.checkout({**candidate.changes, **task.hidden, **spoilt})
-        report = await bench.test(criteria.timeouts, also=list(task.hidden))
+        report = await bench.test(criteria.timeouts, cold=True, also=list(task.hidden))
         return report, criteria.judge(report, Evaluation())
 
     report, verdict = await run({})

@@ -30,7 +30,7 @@ async def prepare(
     """Where and how the task's candidates run. Neither they nor `setup` can read `private`, or `also`."""
     # The challenges, with their answers, may lie among the packages that the tests import.
     challenges = bundled("benchmarks/challenges")
-    hidden = (private, *also, task.repo, challenges, *filter(None, [task.folder]))
+    hidden = (private, *also, *task.trees, challenges, *filter(None, [task.folder]))
     if task.through:
         toolchain = await detect_through(task, snapshot.root, sandbox)
         return Site(task, snapshot, snapshot.root, {}, toolchain, sandbox, hidden, scratch)

@@ -22,6 +22,8 @@ from evo.evaluation.runners import NOT_RUN
 from evo.evaluation.runners.scrub import Scrubber
 from evo.evaluation.shortcut import Kind, Shortcut
 
+_UNCHANGED = Failure("The code does not meet the goal yet. No visible test shows that, so go by its words.")
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -122,7 +124,10 @@ class Tests:
         if usual.patient and _may_be_slow(report, criteria):
             so_far = replace(so_far, provisional=False, at_best=False)
             report = await _in_full(trial, replace(usual, run=3 * usual.run, test=5 * usual.test))
-        return criteria.judge(report, so_far)
+        verdict = criteria.judge(report, so_far)
+        if trial.task.blind and verdict.passed and not trial.candidate.changes:
+            return _reject(replace(verdict, fitness=0.0), "(goal)", _UNCHANGED)
+        return verdict
 
 
 async def _in_full(trial: Trial, timeouts: Timeouts) -> Report:

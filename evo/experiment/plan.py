@@ -25,7 +25,7 @@ _NO_EFFECT = re.compile(
     r"|models\.\w+\.(timeout|concurrency|\w+_per_minute|key_\w+|threads)"
 )
 """Keys that do not affect the result; of `task`, `start` and `prompts.dir`, the content does."""
-_LABELS = ("name", "repo", "folder", "tags")
+_LABELS = ("name", "repo", "folder", "copy_of", "tags")
 """The fields of a task that do not affect the result."""
 
 
@@ -72,6 +72,7 @@ def task_hashes(task: Task, snapshot: Snapshot) -> dict[str, str]:
     described = {name: value for name, value in vars(task).items() if name not in _LABELS}
     if not task.through:  # Older runs were hashed without this field.
         del described["through"]
+    described |= {"blind": True} if task.blind else {}
     return {"task.repo": snapshot.digest, "task.description": digest(described)}
 
 

@@ -101,6 +101,7 @@ async def get_ready(plan: Plan, folder: RunFolder, scratch: Path, stack: AsyncEx
         start=start,
         width=settings.window,
         stop_when_solved=settings.stop == "solved" if settings.stop else not task.score,
+        blind=task.blind,
     )
     stack.push_async_callback(run.close)
     return Search(plan, run, cascade, start, kind)

@@ -9,7 +9,9 @@ from evo.runtime import BudgetReachedError, Run
 
 
 async def minimise(run: Run, winner: Scored) -> Scored:
-    """A part of `winner` that does as well, and of which no single hunk can go."""
+    """A part of `winner` that does as well, and of which no single hunk can go; all of it in a blind run."""
+    if run.blind:
+        return winner
     with suppress(BudgetReachedError):
         smallest = winner
         # One hunk may be needed only by another, as an import is, so go on until a pass drops none.

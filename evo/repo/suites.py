@@ -1,10 +1,13 @@
 """Suites: the tasks that one name stands for."""
 
+import logging
 import os
 from pathlib import Path
 
 from evo.core.errors import InputError, did_you_mean
 from evo.repo.tasks import bundled_tasks, load_task
+
+log = logging.getLogger(__name__)
 
 
 def find_tasks(name: str) -> list[str]:
@@ -12,17 +15,14 @@ def find_tasks(name: str) -> list[str]:
 
     `name` is `all`, a bundled challenge, a tag of bundled challenges, a task folder or a folder of those.
     """
-    challenges = bundled_tasks()
-    if name == "all":
-        return list(challenges)
-    if name in challenges:
-        return [name]
-    tags = {challenge: load_task(str(path)).tags for challenge, path in challenges.items()}
-    if tagged := [challenge for challenge in challenges if name in tags[challenge]]:
-        return tagged
+    tags = {challenge: load_task(str(path)).tags for challenge, path in bundled_tasks().items()}
     folder = Path(os.path.expanduser(name))  # noqa: PTH111  Path's own raises on an unknown ~user.
+    if bundled := [challenge for challenge in tags if name in ("all", challenge, *tags[challenge])]:
+        if folder.is_dir():
+            log.warning("'%s' stands for bundled challenges. For the folder here, write ./%s", name, name)
+        return bundled
     if not name.strip() or not folder.is_dir():
-        hint = did_you_mean(name, {"all", *challenges, *(tag for each in tags.values() for tag in each)})
+        hint = did_you_mean(name, {"all", *tags, *(tag for each in tags.values() for tag in each)})
         raise InputError(f"'{name}' is not a folder, a bundled challenge or a tag of one. {hint}")
     try:
         return [str(task) for task in _tasks_in(folder.resolve())]

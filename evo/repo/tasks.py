@@ -39,6 +39,7 @@ class _TaskFile:
     must_pass: tuple[str, ...] | None = None
     ignore: tuple[str, ...] = ()
     timeout: Annotated[float, Gt(0)] | None = None
+    copy_of: str | None = None
     tags: tuple[str, ...] = ()
 
 

@@ -48,6 +48,8 @@ class Run:
     start: InitVar[Scored]
     width: InitVar[int]
     stop_when_solved: InitVar[bool]
+    blind: bool = False
+    """No visible test shows the goal, so the tests cannot tell which parts of a patch are needed."""
     shared: dict[object, Any] = field(default_factory=dict, init=False)
     """State that agents have in common. Change it only in a step's `turn`."""
     _window: Window = field(init=False)

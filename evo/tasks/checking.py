@@ -11,8 +11,6 @@ from evo.sandbox import Kind
 
 GUARDS_ONLY = "guards-only"
 """The tag of a task whose hidden tests all pass at the start, and only catch a fix that breaks something."""
-TESTS_HIDDEN = "tests-hidden"
-"""The tag of a task that only its hidden tests can judge."""
 
 
 async def check(task: Task, *, sandbox: Kind | None = None, workers: int = 1) -> str:
@@ -28,7 +26,7 @@ async def check(task: Task, *, sandbox: Kind | None = None, workers: int = 1) ->
             raise InputError(str(error).removeprefix("start: ")) from None
         if closed := [path for path in fix.changes if not cascade.editable.allows(path)]:
             raise InputError(f"solution.patch changes {closed[0]}, which no patch may. See `editable`.")
-        before = await cascade.evaluate(Candidate(snapshot), fresh=True)
+        before = await cascade.evaluate(Candidate(snapshot))
         after = await cascade.evaluate(fix, fresh=True)
         facts = _visible(before, after)
         if task.hidden:
@@ -53,16 +51,16 @@ def _visible(before: Evaluation, after: Evaluation) -> list[str]:
 
 async def _hidden(cascade: Cascade, snapshot: Snapshot, fix: Candidate, before: Evaluation) -> str:
     task = cascade.task
-    if not (grade := await cascade.grade(fix)).passed:
+    # The fix has been built from nothing already, so the grades can make use of a bench's builds.
+    if not (grade := await cascade.grade(fix, fresh=False)).passed:
         raise InputError(f"The hidden grade fails with solution.patch: {', '.join(grade.failing[:5])}")
-    failing = (await cascade.grade(Candidate(snapshot))).failing
+    unreported = cascade.criteria.awaited & {EVERYTHING, *task.hidden}
+    if unreported or task.score or GUARDS_ONLY in task.tags:
+        return "hidden tests pass"
+    failing = (await cascade.grade(Candidate(snapshot), fresh=False)).failing
     # The grade runs the visible tests too, and their failure proves nothing about the hidden ones.
     if own := set(failing) - before.failing:
         return f"hidden failures {len(own)} -> 0"
-    if cascade.criteria.awaited & {EVERYTHING, *task.hidden}:  # At the start they do not report one by one.
-        return "hidden tests pass after"
-    if GUARDS_ONLY in task.tags or (task.score and TESTS_HIDDEN not in task.tags):
-        return "hidden tests pass before and after"
     raise InputError(
         "No hidden test fails before the fix, so they cannot tell a fix that only suits the visible ones. "
         f"Add one that does, or the tag {GUARDS_ONLY}."

@@ -38,6 +38,7 @@ async def inject(
     """Make `count` tasks. The tests find each of a task's faults also when it is the only one."""
     if not (repo := repo.resolve()).is_dir():
         raise InputError(f"{repo} is not a folder. Name the folder of a repository with tests.")
+    maker = maker.copying(repo)
     async with maker.open(repo) as shop:
         sound, chosen, misses = await _Sound.of(shop), list[Mutation](), 0
         for fault in sound.faults(Random(seed)):
@@ -54,8 +55,8 @@ async def inject(
             if len(chosen) == faults_each:
                 name = f"{label(repo)}-{sound.with_faults(chosen).id[:10]}"
                 yield (outcome := await maker.make(name, partial(_build, maker, sound, chosen, seed)))
-                chosen, misses = [], 0
-                if not (count := count - (outcome.state != "passed over")):
+                chosen, misses = [], misses + 1 if outcome.reason else 0
+                if not (count := count - (not outcome.reason)) or misses == PATIENCE:
                     return
 
 
@@ -135,7 +136,7 @@ async def _build(
         fix={path: snapshot[path] for path in changes},
         tags=("injected",),
         settings={**maker.settings, "ignore": unmended(report, sound.report)},
-        origin={"repository": str(task.repo), "seed": seed, "faults": [each.template for each in chosen]},
+        origin={"seed": seed, "faults": [each.template for each in chosen]},
     )
     right = sound.report.passed
     return hold_back(draft, snapshot, right - report.passed, right & report.passed)

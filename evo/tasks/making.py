@@ -4,7 +4,7 @@ import re
 import shutil
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -58,6 +58,10 @@ class Maker:
         """Whether the task is there already."""
         return (self.out / name).exists()
 
+    def copying(self, tree: Path) -> "Maker":
+        """A maker of tasks that are taken from `tree`, and whose candidates must not read it."""
+        return replace(self, settings={**self.settings, "copy_of": str(tree.resolve())})
+
     def open(self, repo: Path, **settings: Any) -> AbstractAsyncContextManager[Workshop]:
         """Benches on which to test `repo`."""
         task = Task(repo.name, repo, **{**self.settings, **settings})
@@ -76,7 +80,7 @@ class Maker:
                 return Outcome(name, "passed over", error.reason, str(error))
             except EvoError as error:
                 return Outcome(name, "passed over", CANNOT_RUN, str(error))
-            publish(folder, self.out / name)
+            _publish(folder, self.out / name)
         return Outcome(name, "made", detail=proof)
 
     async def _prove(self, folder: Path, drafts: Sequence[Draft]) -> str:
@@ -88,7 +92,7 @@ class Maker:
             raise UnfitError("it fails its check", str(error)) from None
 
 
-def publish(folder: Path, target: Path) -> None:
+def _publish(folder: Path, target: Path) -> None:
     """Move a finished task to `target`, where it appears whole or not at all."""
     partial = target.with_name(f".{target.name}.partial")
     try:

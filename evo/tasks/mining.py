@@ -42,7 +42,7 @@ async def mine(
     maker: Maker, repo: Path, count: int, *, since: str | None = None, max_lines: int = MAX_LINES
 ) -> AsyncIterator[Outcome]:
     """Try commits, the newest first, until `count` of them are tasks. Those made earlier count too."""
-    history = History(repo.resolve())
+    maker, history = maker.copying(repo), History(repo.resolve())
     commits = {f"{label(history.folder)}-{commit[:10]}": commit for commit in history.commits(since)}
     for name in filter(maker.has, list(commits)):
         del commits[name]
@@ -85,7 +85,7 @@ async def _build(maker: Maker, history: History, commit: str, max_lines: int, re
             fix=fix,
             tags=("mined",),
             settings={**maker.settings, "ignore": unmended(before, after)},
-            origin={"repository": str(history.folder), "commit": commit, "date": day},
+            origin={"commit": commit, "date": day},
         )
         return hold_back(draft, shop.snapshot, after.passed - before.passed, after.passed & before.passed)
 

@@ -3,9 +3,7 @@
 from pathlib import Path
 
 from evo.core.errors import InputError
-from evo.repo import scratch_folder
 from evo.tasks.drafts import Draft, write
-from evo.tasks.making import publish
 
 _GOAL = """\
 # Make the median right for an even number of values
@@ -56,7 +54,5 @@ def scaffold(target: Path) -> None:
         visible={"stats.py": _CODE.format("ordered[middle]"), "test_stats.py": _TESTS},
         hidden={"test_hidden.py": _HIDDEN},
     )
-    with scratch_folder() as scratch:
-        draft.save(scratch / "task")
-        write(scratch / "task", {"task.yaml": _SETTINGS})
-        publish(scratch / "task", target.resolve())
+    draft.save(target)
+    write(target, {"task.yaml": _SETTINGS})

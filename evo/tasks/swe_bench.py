@@ -2,20 +2,20 @@
 
 import logging
 import shlex
-import zlib
 from collections.abc import AsyncIterator, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 
-from evo.core.candidate import Changes, Files, encode
+from evo.core.candidate import Changes
 from evo.core.errors import InputError
 from evo.core.report import COMMAND, Report
+from evo.core.task import TESTS_HIDDEN
 from evo.evaluation import Workshop
 from evo.evaluation.criteria import selects
 from evo.repo import Snapshot, import_patch, scratch_folder
 from evo.repo.layout import parent
-from evo.tasks.checking import TESTS_HIDDEN
 from evo.tasks.drafts import Draft, write
 from evo.tasks.history import History
 from evo.tasks.holding_back import units, without
@@ -34,21 +34,6 @@ log = logging.getLogger(__name__)
 
 _DJANGO = "django/django"
 _DJANGO_TEST = "python tests/runtests.py --settings=test_sqlite --parallel 1"
-_SCORER = "evo_changed.py"
-_SCORER_TEXT = '''\
-"""Scores 1 for any change to the Python files, and 0 for none. Only the hidden tests can tell more."""
-
-import json
-import pathlib
-import zlib
-
-CHECKSUMS = {{
-{rows}}}
-
-files = {{pathlib.Path(path): checksum for path, checksum in CHECKSUMS.items()}}
-same = all(file.is_file() and zlib.crc32(file.read_bytes()) == files[file] for file in files)
-print(json.dumps({{"score": int(not same)}}))
-'''
 
 
 async def import_swe_bench(
@@ -64,14 +49,23 @@ async def import_swe_bench(
             yield Outcome(f"line {number}", "passed over", "it is no instance", instance)
         elif fnmatchcase(instance.instance_id, only):
             own = replace(maker, settings={key: instance.fill(text) for key, text in maker.settings.items()})
-            yield await own.make(instance.instance_id, _Import(own, instance, histories, show_tests).build)
+            yield await own.make(instance.instance_id, partial(_build, own, instance, histories, show_tests))
+
+
+async def _build(
+    maker: Maker, instance: Instance, histories: Sequence[History], show_tests: bool, repo: Path
+) -> list[Draft]:
+    history = next((each for each in histories if each.holds(instance.base_commit)), None)
+    if history is None:
+        raise UnfitError("no clone has its commit", f"Add a full clone of {instance.repo} with --repo.")
+    return await _Import(maker.copying(history.folder), instance, history, show_tests).build(repo)
 
 
 @dataclass(frozen=True)
 class _Import:
     maker: Maker
     instance: Instance
-    histories: Sequence[History]
+    history: History
     show_tests: bool
 
     async def build(self, repo: Path) -> list[Draft]:
@@ -98,14 +92,8 @@ class _Import:
 
     def _check_out(self, repo: Path) -> tuple[Changes, Changes]:
         """Fill `repo` with the base commit. Returns what the patch and the test patch change."""
-        commit = self.instance.base_commit
-        history = next((each for each in self.histories if each.holds(commit)), None)
-        if history is None:
-            raise UnfitError(
-                "no clone has its commit", f"Add a full clone of {self.instance.repo} with --repo."
-            )
         with unfit_if_it_fails("git cannot give its files"):
-            history.export(history.tree(commit), repo)
+            self.history.export(self.history.tree(self.instance.base_commit), repo)
         with scratch_folder() as scratch, unfit_if_it_fails("a patch does not apply"):
             snapshot = Snapshot(repo, scratch / "snapshot")
             write(scratch, {"patch": self.instance.patch, "test_patch": self.instance.test_patch})
@@ -148,7 +136,7 @@ class _Import:
 
 
 async def _blind(draft: Draft, shop: Workshop, graded: Report) -> Draft:
-    """`draft` for a search that sees only the old tests, and so needs a score to have anything to do."""
+    """`draft` for a search that sees only the old tests, less those that the known fix breaks."""
     old = await outcomes(shop, draft.fix)
     if COMMAND in old.failed:
         raise UnfitError("the old tests fail with its patch", "Import it with --show-tests.")
@@ -158,14 +146,7 @@ async def _blind(draft: Draft, shop: Workshop, graded: Report) -> Draft:
     visible = without(shop.snapshot, units(shop.snapshot, rewritten))
     return replace(
         draft,
-        settings={**draft.settings, "ignore": sorted(broken - rewritten), "score": f"python {_SCORER}"},
-        visible={**visible, _SCORER: _scorer(shop.snapshot, shop.editable.paths)},
+        settings={**draft.settings, "ignore": sorted(broken - rewritten)},
+        visible=visible,
         hidden={**{path: shop.snapshot[path] for path in visible}, **draft.hidden},
     )
-
-
-def _scorer(files: Files, editable: Sequence[str]) -> str:
-    rows = (
-        f"    {path!a}: {zlib.crc32(encode(files[path]))},\n" for path in editable if path.endswith(".py")
-    )
-    return _SCORER_TEXT.format(rows="".join(rows))

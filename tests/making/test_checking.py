@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from evo.cli import main
@@ -78,6 +80,20 @@ def test_a_new_task_is_sound_and_is_never_overwritten(tmp_path, capsys):
     capsys.readouterr()
     assert main(["tasks", "list", str(tmp_path)]) == 0
     assert capsys.readouterr().out == "my task  python  My own\n"
+
+
+def test_a_new_task_can_fill_the_working_folder(tmp_path, monkeypatch):
+    (tmp_path / "empty").mkdir()
+    monkeypatch.chdir(tmp_path / "empty")
+    assert main(["tasks", "new", "."]) == 0
+    assert Path("solution.patch").is_file()
+
+
+def test_a_folder_that_a_tag_shadows_is_pointed_out(tmp_path, monkeypatch, caplog):
+    monkeypatch.chdir(write(tmp_path, {"rust/a/TASK.md": ""}))
+    assert "rust-compile-fix" in find_tasks("rust")
+    assert "write ./rust" in caplog.text
+    assert find_tasks("./rust") == [str(tmp_path / "rust/a")]
 
 
 def test_a_command_on_the_host_runs_only_when_the_user_allows_it(tmp_path, capsys):

@@ -1,19 +1,19 @@
-import asyncio
 import json
 from types import SimpleNamespace
 
 import pytest
 
-from evo.core.candidate import Candidate
+import evo
+from evo.analysis.cautions import cautions
+from evo.analysis.reporting.predictions import predictions
 from evo.core.errors import InputError
-from evo.evaluation import judging
 from evo.repo import load_task
 from evo.repo.git import git
 from evo.tasks.instances import Instance, missing, read_instances
 from evo.tasks.swe_bench import import_swe_bench
-from tests.evaluation.judging import kind
 from tests.making.histories import commit, gather, maker, suite
-from tests.tasks import evo_command
+from tests.standin import StandIn
+from tests.tasks import block, endpoint, evo_command
 
 ID, TESTS = "Own__greet-1", "tests/test_greet.py"
 
@@ -82,14 +82,31 @@ def test_the_test_patch_is_hidden_and_decides_the_grade(given):
     assert (task.tags, task.goal) == (("swe-bench", "tests-hidden"), "Say hello.\nscore: 1")
     assert task.hidden == checks("hello")
     assert not any("hello" in file.read_text() for file in task.repo.rglob("*") if file.is_file())
+    assert (task.score, task.copy_of) == (None, str(given.repo))
 
-    async def judge_a_wrong_patch(sandbox):
-        async with judging(task, sandbox=sandbox) as (cascade, snapshot):
-            wrong = Candidate(snapshot).changed(code("howdy"))
-            return await cascade.evaluate(wrong), await cascade.grade(wrong)
 
-    evaluation, grade = asyncio.run(judge_a_wrong_patch(kind()))
-    assert (evaluation.passed, evaluation.score, grade.failing) == (True, 1, (f"{TESTS}::test_word",))
+def run_on_the_instance(given, out, reply):
+    with StandIn(lambda _: reply) as server:
+        task = given.root / "out" / ID
+        return evo.run(*endpoint(server), task=task, out=out, window=1, budget={"candidates": 3})
+
+
+def test_a_blind_run_stops_at_its_first_harmless_patch_and_hands_in_all_of_it(given, tmp_path):
+    reply = block("greet.py", "    return 'hi'", "    return 'hello'") + block("notes.py", "", "SAID = 1")
+    result = run_on_the_instance(given, tmp_path / "run", reply)
+    assert (result.stop_reason, result.spent.candidates, result.hidden_passed) == ("solved", 1, True)
+    study = evo.load(tmp_path)
+    [row] = study.runs.to_dict("records")
+    assert (row["accepted"], row["scored"], row["candidates_to_solve"]) == (True, False, 1)
+    assert [each.kind for each in cautions(study.runs)] == ["tests_hidden"]
+    [(_, line)] = predictions(study)
+    assert json.loads(line)["instance_id"] == ID
+    assert all(change in json.loads(line)["model_patch"] for change in ("+    return 'hello'", "+SAID = 1"))
+
+
+def test_a_blind_run_that_changes_nothing_has_solved_nothing(given, tmp_path):
+    result = run_on_the_instance(given, tmp_path / "run", "No idea.")
+    assert (result.solved, result.hidden_passed, result.patch) == (False, False, "")
 
 
 def test_the_test_patch_can_be_shown_and_the_task_says_so(given, tmp_path):

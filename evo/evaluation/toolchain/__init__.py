@@ -59,6 +59,8 @@ class Toolchain:
     """The part of `env` that is the same in every workspace."""
     shadows: frozenset[str] = frozenset()
     """The unpatched repository's modules that are named like a part of Python or pytest."""
+    withheld: tuple[Path, ...] = ()
+    """What lies beneath `readable`, and may hold the answer."""
     through: Through | None = None
     """If the tests run in an image. Then `python` and the paths in `variables` are the image's."""
 
@@ -112,6 +114,7 @@ async def detect(task: Task, root: Path) -> Toolchain:
         scripts=scripts,
         variables=variables,
         shadows=frozenset(_shadows(root, python.sources)),
+        withheld=tuple(each for each in python.releases if each.stem not in _RUNS_FIRST),
     )
 
 
@@ -164,7 +167,7 @@ def _provide(
     variables = {**programs.homes(), **python.variables, **task.env}
     variables |= {"PATH": path, "EVO_PYTHON": str(python.executable)}
     folders = [INSIDE, *python.folders, *programs.folders(path, filter(None, needed.values()), variables)]
-    return programs.fit_to_read(folders, task.repo), variables
+    return programs.fit_to_read(folders, task.trees), variables
 
 
 def _shadows(root: Path, sources: tuple[str, ...]) -> set[str]:

@@ -32,6 +32,8 @@ class Interpreter:
     folders: tuple[Path, ...]
     """What it reads to start and to import."""
     sources: tuple[str, ...]
+    releases: tuple[Path, ...]
+    """Installed copies of the repository's own modules, which may be later than the task."""
     stray_plugins: tuple[str, ...]
     """pytest plug-ins that are there only because evo's own dependencies bring them."""
     variables: Mapping[str, str]
@@ -44,7 +46,7 @@ async def survey(task: Task, root: Path) -> Interpreter:
     homes = _homes(files)
     found = await _ask(executable, ["pytest", *homes])
     prefixes = [Path(prefix) for prefix in found["prefixes"]]
-    trees = [root.resolve(), task.repo.resolve()]
+    trees = [tree.resolve() for tree in (root, *task.trees)]
 
     given = [entry for entry in task.env.get("PYTHONPATH", "").split(os.pathsep) if entry]
     sources = [_inside(Path(entry), trees, ()) or entry for entry in given]
@@ -59,11 +61,13 @@ async def survey(task: Task, root: Path) -> Interpreter:
     # Where evo itself is an editable install, its checkout holds runs and the challenges' answers.
     outside = [entry for entry in outside if entry.is_absolute() and entry != Path(evo.__file__).parents[1]]
     is_own = found["prefixes"][0] == sys.prefix
+    sources = list(dict.fromkeys([*sources, "."]))
     return Interpreter(
         executable=executable,
         has_pytest=bool(found["origins"]["pytest"]) or "pytest" in homes,
         folders=(*prefixes, *outside, executable.resolve().parent),
-        sources=tuple(dict.fromkeys([*sources, "."])),
+        sources=tuple(sources),
+        releases=_releases(files, sources, found["path"]) if task.copy_of else (),
         stray_plugins=_unused(found["plugins"], task, root, files) if is_own else (),
         variables={"PYTHONUSERBASE": found["user_base"]} if found["user_base"] else {},
     )
@@ -120,6 +124,14 @@ def _homes(files: Sequence[Path]) -> dict[str, Path]:
             if name.isidentifier() and (home / name in packages or home.name in _SOURCE_FOLDERS):
                 homes.setdefault(name, home)
     return homes
+
+
+def _releases(files: Sequence[Path], sources: Sequence[str], path: Sequence[str]) -> tuple[Path, ...]:
+    modules = (file.parent if file.name == "__init__.py" else file for file in files)
+    names = {module.stem for module in modules if str(module.parent) in sources}
+    sites = [Path(entry) for entry in path if entry.endswith(("site-packages", "dist-packages"))]
+    places = (site / f"{name}{suffix}" for site in sites for name in names for suffix in ("", ".py"))
+    return tuple(sorted(filter(Path.exists, places)))
 
 
 def _inside(path: Path, trees: Iterable[Path], prefixes: Iterable[Path]) -> str | None:

@@ -68,9 +68,9 @@ def folders(path: str, commands: Iterable[str], variables: Mapping[str, str]) ->
         yield from (file for file in settings if "token" not in read(file))
 
 
-def fit_to_read(paths: Iterable[Path], repo: Path) -> tuple[Path, ...]:
-    """Those of `paths` that exist, less any that would open up the user's home or the original tree."""
-    private = [Path.home().resolve(), repo.resolve()]
+def fit_to_read(paths: Iterable[Path], trees: Iterable[Path]) -> tuple[Path, ...]:
+    """Those of `paths` that exist, less any that would open up the user's home or one of `trees`."""
+    private = [each.resolve() for each in (Path.home(), *trees)]
     existing = {path for path in paths if path.is_absolute() and path.exists()}
     kept = {path for path in existing if not any(each.is_relative_to(path.resolve()) for each in private)}
     return tuple(sorted(path for path in kept if kept.isdisjoint(path.parents) or path.resolve() != path))
