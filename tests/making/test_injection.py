@@ -92,3 +92,10 @@ def test_a_fault_that_hangs_or_that_no_test_finds_makes_no_task(tmp_path):
 def test_a_repository_whose_tests_do_not_pass_is_refused(tmp_path):
     with pytest.raises(InputError, match="do not pass with `false`"):
         gather(inject(maker(tmp_path / "out", test="false"), write(tmp_path / "repo", SUMS), 1))
+
+
+def test_it_gives_up_when_task_after_task_fails_its_check(tmp_path, monkeypatch):
+    monkeypatch.setattr("evo.tasks.injection.PATIENCE", 2)
+    repo = write(tmp_path / "c", {"x.c": "int x = a && b;\n" * 3, "check.sh": "! grep -qF '||' x.c"})
+    found = gather(inject(maker(tmp_path / "out", test="sh check.sh", score="false"), repo, 1))
+    assert [each.reason for each in found] == ["it fails its check"] * 2
