@@ -50,7 +50,7 @@ class Shipper:
             return id(value)
 
         try:
-            _Pickler(file := io.BytesIO(), key).dump(job)
+            _Pickler(file := io.BytesIO(), key).dump(job)  # type: ignore[no-untyped-call]
         except (pickle.PicklingError, TypeError) as error:
             raise InputError(
                 f"A stage of the cascade cannot be sent to the cluster: {error}. "
@@ -71,7 +71,7 @@ def unpack(data: bytes, values: Mapping[int, object]) -> Any:
 
 class _Pickler(cloudpickle.Pickler):
     def __init__(self, file: io.BytesIO, key: Callable[[object], int | None]) -> None:
-        super().__init__(file)
+        super().__init__(file)  # type: ignore[no-untyped-call]
         self._key = key
 
     def persistent_id(self, value: object) -> int | None:
@@ -80,7 +80,7 @@ class _Pickler(cloudpickle.Pickler):
     def reducer_override(self, value: object) -> Any:
         if isinstance(value, type | FunctionType | ModuleType):
             _send_along(value.__name__ if isinstance(value, ModuleType) else value.__module__)
-        return super().reducer_override(value)
+        return super().reducer_override(value)  # type: ignore[no-untyped-call]
 
 
 @cache
