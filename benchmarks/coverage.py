@@ -18,7 +18,17 @@ from rich.console import Console
 from rich.table import Table
 from scipy import special
 
-from evo.analysis.statistics.intervals import Array, Interval, band, bounded, paired, per
+from evo.analysis.statistics.intervals import (
+    Array,
+    Interval,
+    band,
+    bounded,
+    paired,
+    per,
+    skewed,
+    student,
+    units,
+)
 from evo.analysis.statistics.pairs import LEVEL, difference, sign_flip
 from evo.analysis.statistics.settings import RATE, any_of_k
 
@@ -76,10 +86,16 @@ def one_setting(cell: Cell) -> Iterator[Finding]:
     yield "pass@k", _covered(bounded(passes), 1 - special.beta(a, b + k) / special.beta(a, b))
 
     # A failed run uses up a budget of 1, and a solved one any part of it. Tasks differ in price, around 1.
-    prices = cell.rng.gamma(4, 1 / 4, (cell.tasks, cell.studies)).repeat(cell.seeds, 0)
-    cost, truth = band(prices * np.where(solved, cell.rng.random(solved.shape), 1), names), 1 - cell.mean / 2
-    yield "mean cost", _covered(cost, truth)
-    yield "cost per solve", _covered(per(cost, rate), truth / cell.mean)
+    used, truth = units(np.where(solved, cell.rng.random(solved.shape), 1), names), 1 - cell.mean / 2
+    prices = {
+        "": cell.rng.gamma(4, 1 / 4, used.shape),
+        ", heavy tail": cell.rng.lognormal(-1 / 2, 1, used.shape),
+    }
+    for kind, price in prices.items():
+        cost = skewed(price * used)
+        yield f"mean cost{kind}", _covered(cost, truth)
+        yield f"mean cost{kind}, by Student's interval", _covered(student(price * used), truth)
+        yield f"cost per solve{kind}", _covered(per(cost, rate), truth / cell.mean)
 
 
 def two_settings(cell: Cell) -> Iterator[Finding]:

@@ -1,7 +1,7 @@
 """The figures of a report: which ones a study gets, and their files."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -47,13 +47,14 @@ def of_results(study: Study, unit: str) -> Iterator[Figure]:
 
 
 def of_search(study: Study) -> list[Figure]:
-    """Against candidates, since generations differ in size. Scores of several tasks share no axis."""
-    y = "fitness" if study.runs["task"].nunique() > 1 else None
-    curves = {
-        _FITNESS: partial(plots.fitness, x="candidates", y=y),
-        _COST: partial(plots.cost, x="candidates"),
-    }
-    return [*(Figure(each.name, each.caption, plot) for each, plot in curves.items()), _FUNNEL, _SHARES]
+    """Against candidates, since generations differ in size. `mended` is a scale that tasks share."""
+    y = "mended" if study.runs["task"].nunique() > 1 else None
+    return [
+        replace(_FITNESS, plot=partial(plots.fitness, x="candidates", y=y)),
+        replace(_COST, plot=partial(plots.cost, x="candidates")),
+        _FUNNEL,
+        _SHARES,
+    ]
 
 
 def draw(
@@ -61,7 +62,7 @@ def draw(
 ) -> list[Picture]:
     """Save each figure that has something to show in `folder` of `root`, as PNG and as `kinds`.
 
-    A PDF or SVG file that is there already is drawn anew, or it would show older runs than the report does.
+    A PDF or SVG file that is there already follows its PNG, or it would show older runs than the report does.
     """
     pictures = []
     for figure in figures:
@@ -69,7 +70,8 @@ def draw(
         try:
             ax = figure.plot(study, ax=plots.blank())
         except InputError:
-            png.unlink(missing_ok=True)
+            for kind in ("png", *VECTOR_KINDS):
+                png.with_suffix(f".{kind}").unlink(missing_ok=True)
             continue
         plots.save(ax, png)
         for kind in VECTOR_KINDS:

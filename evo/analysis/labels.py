@@ -81,6 +81,8 @@ def _scope(name: str, setting: Keys) -> tuple[object, ...]:
     """A key is compared only where it means the same, or each router would list what the others lack."""
     if name in _ALWAYS_SHOWN or setting["strategy"] == UNKNOWN:
         return setting["strategy"], setting["models"]
+    if name.startswith("code."):  # The hash of a user's own class says something only among its versions.
+        return (name in setting,)
     parts = name.removesuffix("._target_").split(".")
     owners = [setting.get(".".join([*parts[:end], "_target_"])) for end in range(1, len(parts))]
     strategy = setting["strategy"] if name.startswith("strategy.") else None

@@ -69,9 +69,14 @@ class Study:
 
     @cached_property
     def generations(self) -> pd.DataFrame:
-        """A row for each generation: the best so far, the costs so far, coverage and QD score."""
+        """A row for each generation: the best so far, the costs so far, coverage and QD score.
+
+        `mended` is how far the fitness has come from the run's start to 1; NaN if it started there.
+        """
         rows = [{"run": run, **row} for run, (_, each) in self._digests.items() for row in each.generations]
-        return _frame(rows, Generation).drop(columns="metrics", errors="ignore")
+        frame = _frame(rows, Generation).drop(columns="metrics", errors="ignore")
+        start = frame.groupby("run")["fitness"].transform("first")
+        return frame.assign(mended=(frame["fitness"] - start) / (1 - start))
 
     @cached_property
     def stages(self) -> pd.DataFrame:

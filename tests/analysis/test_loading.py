@@ -49,6 +49,11 @@ def settings(*runs):
             [{"keys": {"router._target_": "one.Mine"}}, {"keys": {"router._target_": "other.Mine"}}],
             ["evolve, router=mine", "evolve, router=mine (2)"],
         ),
+        ([{}, {"strategy": "mine", "keys": {"code.my.Mine": "abc"}}], ["evolve", "mine"]),
+        (
+            [{}, *({"strategy": "mine", "keys": {"code.my.Mine": code}} for code in ("abc", "def"))],
+            ["evolve", "mine, code=abc", "mine, code=def"],
+        ),
     ],
 )
 def test_a_label_names_what_varies_and_nothing_else(runs, expected):

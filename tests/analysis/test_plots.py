@@ -11,7 +11,7 @@ from matplotlib import pyplot
 
 import evo
 from evo.analysis import plots
-from evo.analysis.statistics import band, groups
+from evo.analysis.statistics import groups
 from evo.archive import Placement
 from evo.core.errors import InputError
 from evo.core.model import Reply, Request, Usage
@@ -104,9 +104,28 @@ def test_each_task_weighs_the_same_and_a_run_that_ended_keeps_its_last_value(rec
     record([0, 0, 0, 0.5], task="hard")
     ax = draw("fitness", record.study())
     assert list(lines(ax)["s"].get_ydata()) == [0, 0.5, 0.5, 0.75]
-    _, low, _ = band([1, 1, 1, 0.5], ["easy"] * 3 + ["hard"], (0, 1))
-    assert np.isclose(ax.collections[0].get_paths()[0].vertices, [3, low]).all(axis=1).any()
     assert list(lines(draw("cost", record.study()))["s"].get_ydata()) == [0, 1, 1.5, 2]
+
+
+def test_a_band_shows_how_seeds_differ_and_not_how_tasks_do(record):
+    record([0.9, 1], task="near")
+    record([0, 0.2], task="far")
+    assert "error" not in draw("fitness", record.study()).get_title()
+    record([0.9, 1], task="near")
+    record([0, 0.6], task="far")
+    ax = draw("fitness", record.study())
+    corners = np.unique(ax.collections[0].get_paths()[0].vertices.round(9), axis=0)
+    assert corners.tolist() == [[0, 0.45], [1, 0.45], [1, 0.6], [1, 0.8]]
+    assert "standard error over seeds" in ax.get_title().replace("\n", " ")
+
+
+def test_the_share_mended_puts_tasks_on_one_scale(record):
+    record([0.99, 0.99], task="many tests")
+    record([0.5, 1], task="few tests")
+    record([1, 2], task="nothing to mend", scored=True)
+    ax = draw("fitness", record.study(), y="mended")
+    assert list(lines(ax)["s"].get_ydata()) == [0, 0.5]
+    assert "2 of 3 runs" in ax.get_title()
 
 
 def test_a_curve_has_few_points_and_claims_no_gain_before_it_was_paid_for(record):

@@ -1,6 +1,9 @@
 import csv
 import json
 import re
+import shutil
+import subprocess
+import sys
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -9,7 +12,7 @@ from markdown_it import MarkdownIt
 
 import evo
 from evo.analysis.document import Table, to_csv, to_latex, to_markdown
-from evo.analysis.document.columns import amount, number, words
+from evo.analysis.document.columns import amount, estimate, number, words
 from evo.analysis.reporting.predictions import predictions
 from evo.cli.arguments import make_parser
 from evo.cli.reports import compare, show
@@ -68,7 +71,7 @@ def test_each_table_and_figure_is_a_file_for_a_paper(written):
     parts = written.folder / "report"
     with (parts / "runs.csv").open(newline="") as file:
         assert {row["task"] for row in csv.DictReader(file)} == {"a", f"'{ODD}"}
-    assert r"evolve & 2 & 3/4 & 0 & 75.0 {[}" in (parts / "settings.tex").read_text()
+    assert r"evolve & 2 & 3/4 & 0 & " in (parts / "settings.tex").read_text()
     assert (parts / "solve-rate-usd.pdf").read_bytes().startswith(b"%PDF")
 
 
@@ -96,13 +99,29 @@ def test_the_terminal_gets_the_main_table_and_the_cautions(written, capsys):
 
 
 @pytest.mark.parametrize("journal", ["not a journal\n", '{"kind":"Header","pla'])
-def test_a_study_with_nothing_to_count_still_has_a_report_and_no_old_table(journal):
+def test_a_study_with_nothing_to_count_still_has_a_report_and_no_old_table(written, journal):
     (make_run("runs/bad") / "journal.jsonl").write_text(journal)
     Path("runs/report").mkdir()
-    Path("runs/report/comparisons.tex").write_text("of an earlier report")
+    for name in ("runs.csv", "comparisons.tex", "fitness.pdf"):
+        shutil.copy(written.folder / "report" / name, "runs/report")
     assert json.loads(evo.report("runs").to_json())["groups"][0]["finished"] == 0
     assert "Failed and unfinished runs" in Path("runs/report.md").read_text()
-    assert not Path("runs/report/comparisons.tex").exists()
+    assert not {"comparisons.tex", "fitness.pdf"} & {file.name for file in Path("runs/report").iterdir()}
+
+
+@pytest.mark.parametrize("name", ["report.md", "report/models.tex", "report/runs.csv"])
+def test_a_persons_own_report_is_left_alone(name):
+    make_run("project/runs/one")
+    (own := Path("project", name)).parent.mkdir(exist_ok=True)
+    own.write_text("mine")
+    with pytest.raises(InputError, match=f"{name} is not of an evo report"):
+        evo.report("project")
+    assert own.read_text() == "mine"
+
+
+def test_the_figures_of_a_run_load_no_scipy():
+    check = "import sys, evo.analysis.figures; sys.exit('scipy' in sys.modules)"
+    subprocess.run([sys.executable, "-c", check], check=True)
 
 
 def test_a_wrong_option_or_folder_is_named(written):
@@ -121,6 +140,16 @@ def test_latex_has_no_live_special_character():
     assert r"\caption{50\%}" in text
     assert r"a\_b \\" in text
     assert r"{[}1{]} \textbackslash{}input\{h\} \textasciicircum{}\textasciitilde{}$<$\&\#\$ \\" in text
+
+
+def test_a_latex_table_is_folded_to_the_page_and_continued_on_the_next():
+    row = {"why": "Give --out. " * 12, "rate": 0.5, "low": 0.123, "high": 0.876}
+    columns = [words("Why", "why"), *(estimate("Rate", "rate") for _ in range(4))]
+    text = to_latex(Table("t", "Wide.", columns, [row] * 12))
+    assert text.count(r"0.500\\{[}0.123, 0.876{]}") == 48
+    assert text.count(r"-{}-out") == 144
+    assert text.count(r"\begin{table}") - 1 == text.count("continued") > 0
+    assert text.count(r"\label") == 1
 
 
 def test_csv_keeps_numbers_and_all_rows_and_disarms_formulas():

@@ -45,7 +45,8 @@ def test_intervals_cover_and_the_test_keeps_its_level():
     found = coverage.simulate(studies=300, tasks=(3, 20), seeds=(1, 5))
     for name in ("solve rate", "pass@k", "cost per solve", "solve rate, one task", "difference, one task"):
         assert min(found[name]) > 0.93, name
-    assert min(found["difference"]) > 0.88
+    assert min(found["difference"]) > 0.93
+    assert np.quantile(found["mean cost"], 0.1) > 0.94 > np.median(found["mean cost, by Student's interval"])
     assert max(found["false positives"] + found["false positives, one task"]) < 0.075
     assert max(found["power"]) > 0.9
     assert min(found["solve rate, if runs were taken as independent"]) < 0.75

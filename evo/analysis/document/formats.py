@@ -1,4 +1,4 @@
-"""Markdown, LaTeX and CSV. In each, text from users and models stays text."""
+"""Markdown and CSV. In each, text from users and models stays text."""
 
 import csv
 import io
@@ -9,13 +9,6 @@ from evo.analysis.document.blocks import Block, Code, Heading, Notes, Paragraph,
 from evo.core.markdown import fenced
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|$&~#]|(?<![^\W_])_|_(?![^\W_])|^[-+](?=\s|[-+]|$)")
-_LATEX = str.maketrans(
-    {each: f"\\{each}" for each in "&%$#_{}"}
-    | {each: f"{{{each}}}" for each in "[]*"}  # They would be read as options of the line break before.
-    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
-    | {"<": "$<$", ">": "$>$", "|": "$|$", "∞": r"$\infty$", "\N{MINUS SIGN}": "$-$", "\ufffd": "?"}
-    | {chr(control): "?" for control in [*range(32), 127]}
-)
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
@@ -50,29 +43,6 @@ def _text(text: str) -> str:
 def _cell(text: str) -> str:
     """An interval at the end of a cell can be no link, and reads better bare."""
     return re.sub(r"\\\[([^\\\[\]]*)\\\]$", r"[\1]", _text(text))
-
-
-def to_latex(table: Table) -> str:
-    """A `table` environment. It needs the package booktabs, and nothing else."""
-
-    def line(cells: Iterable[str]) -> str:
-        return " & ".join(" ".join(cell.split()).translate(_LATEX) for cell in cells) + r" \\"
-
-    lines = [
-        r"\begin{table}",
-        r"\centering\footnotesize\setlength{\tabcolsep}{4pt}",
-        rf"\caption{{{table.full_caption.translate(_LATEX)}}}",
-        rf"\label{{tab:{table.name}}}",
-        rf"\begin{{tabular}}{{{''.join('r' if each.numeric else 'l' for each in table.columns)}}}",
-        r"\toprule",
-        line(each.heading for each in table.columns),
-        r"\midrule",
-        *map(line, table.cells),
-        r"\bottomrule",
-        r"\end{tabular}",
-        r"\end{table}",
-    ]
-    return "\n".join(lines) + "\n"
 
 
 def to_csv(table: Table) -> str:

@@ -9,12 +9,12 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from evo.analysis.plots import canvas, style
-from evo.analysis.statistics import COSTS, band, cost_unit
+from evo.analysis.statistics import COSTS, cost_unit
+from evo.analysis.statistics.intervals import over_seeds
 from evo.analysis.study import Study
 from evo.core.errors import InputError, did_you_mean
 
 _POINTS = 200
-_SHARES = ("fitness", "coverage")
 _MOST_VECTOR_RUNS = 50
 
 
@@ -29,8 +29,9 @@ def fitness(
 ) -> Axes:
     """The best so far against `x`: generation, candidates, tokens, usd or seconds.
 
-    Each setting has a line for its mean, with a 95% band over tasks. `runs=True` draws each run too.
-    `y` is the score if all tasks have one, else the fitness; any column of `study.generations` will do.
+    Each setting has a line for its mean, with a band of one standard error over seeds. `runs=True` draws each
+    run too. `y` is the score if all tasks have one, else the fitness; any column of `study.generations` will
+    do, and `mended` puts tasks that start at different fitness on one scale.
     """
     scored = study.runs["scored"].all() and study.generations["score"].notna().any()
     return _Curves(x, y or ("score" if scored else "fitness"), runs, bands).draw(study, ax)
@@ -65,6 +66,8 @@ class _Curves:
     def draw(self, study: Study, ax: Axes | None) -> Axes:
         self._check(study)
         frame, settings = study.generations, style.settings(study)
+        if self.y == "mended":  # A run whose start passes every test has nothing to mend.
+            frame = frame.dropna(subset="mended")
         rows = dict(list(frame.groupby(frame["run"].map(study.runs.set_index("run")["label"]))))
         costs = [column for column in (self.x, self.y) if column in COSTS]
         unknown = {label for label, each in rows.items() if each[costs].isna().any(axis=None)}
@@ -72,6 +75,7 @@ class _Curves:
         drawn = {label: each for label, each in known.items() if each[self.y].notna().any()}
         style.require(study, drawn, f"a record of {self.y} against {self.x}")
         ax = canvas.axes(ax)
+        shaded = len(ax.collections)
         key = [
             (self._setting(ax, each, drawn[each.label], len(drawn)), each.name)
             if each.label in drawn
@@ -81,7 +85,8 @@ class _Curves:
         style.ticks_for(ax.xaxis, self.x)
         style.ticks_for(ax.yaxis, self.y)
         sizes = [each["run"].nunique() for each in drawn.values()]
-        title = style.title(study, "95% bands" if self.bands and max(sizes) > 1 else "", shown=sum(sizes))
+        note = "±1 standard error over seeds" if len(ax.collections) > shaded else ""
+        title = style.title(study, note, shown=sum(sizes))
         y = f"Best {self.y}" if self.y in ("fitness", "score") else style.name_of(self.y)
         y += " per run" if self.y in COSTS and max(sizes) > 1 else ""
         return canvas.letter(ax, title, style.name_of(self.x), y, style.of_several(key))
@@ -101,9 +106,9 @@ class _Curves:
             return setting.line(ax, rows[self.x], rows[self.y], steps=steps, marks=1 if among == 1 else 3)
         grid, values = _aligned(rows, self.x, self.y)
         tasks = setting.runs.set_index("run")["task"][values.index]
-        mean, low, high = band(values.to_numpy(), tasks, (0, 1) if self.y in _SHARES else None)
-        if self.bands:
-            setting.shade(ax, grid, low, high, steps=steps, among=among)
+        mean, error = over_seeds(values, tasks)
+        if self.bands and np.isfinite(error).any():
+            setting.shade(ax, grid, mean - error, mean + error, steps=steps, among=among)
         # While a run has no score there is no mean, and the others would not show at all.
         if self.runs or np.isnan(mean[-1]):
             _each_run(ax, rows, self.x, self.y, setting.look["color"], steps)

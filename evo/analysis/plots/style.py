@@ -31,6 +31,7 @@ _NAMES = {
     "usd": "Dollars",
     "seconds": "Seconds",
     "fitness": "Fitness",
+    "mended": "Share of failing tests mended",
     "score": "Score",
     "coverage": "Coverage",
     "qd_score": "QD score",

@@ -13,10 +13,10 @@ _METHODS = (
     "did not finish count as unsolved. Runs of one task are not independent, so intervals take the task as "
     "their unit (the run, if a setting has one task), and speak of tasks like these. Rates have Gaffke's 95% "
     "interval in a beta approximation, which for one run per task is Clopper and Pearson's. Mean costs have "
-    "Student's. Settings are compared by an exact two-sided sign-flip test on the differences per task, with "
-    "Holm's correction; the interval of a difference is Student's with half an imagined task at each "
-    "extreme, and is not corrected. On a single shared task they are Fisher's exact test and Newcombe's "
-    "interval. Test and interval are different methods, and may disagree in a close case."
+    "Student's, with the upper limit raised by the dearest task's part of the mean. Settings are compared by "
+    "an exact two-sided sign-flip test on the differences per task, with Holm's correction; the interval of "
+    "a difference is Gaffke's too, and is not corrected. On a single shared task they are Fisher's exact "
+    "test and Newcombe's interval. Test and interval are different methods, and may disagree."
 )
 
 
@@ -27,7 +27,7 @@ def tables(findings: Findings) -> dict[str, Table]:
         *(results.tasks, results.scores, results.incomplete),
         *(spending.costs, spending.models, spending.operators, spending.stages, spending.curves),
     ]
-    made = [*(make(findings) for make in makers), Table("runs", "", [], records(findings.study.runs))]
+    made = [Table("runs", "", [], records(findings.study.runs)), *(make(findings) for make in makers)]
     return {table.name: table for table in made}
 
 

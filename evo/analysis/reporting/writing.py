@@ -19,9 +19,12 @@ from evo.analysis.result import Result, Summary
 from evo.analysis.study import Study, load
 from evo.core.candidate import printable
 from evo.core.errors import EvoError, InputError, did_you_mean
+from evo.journal import roster
 
 PARTS = "report"
 """The folder, beside report.md, of the tables, the figures and the predictions."""
+_RUNS_BEGIN = b"run,label,setting,"
+"""The table of runs, which is written first, shows that a report is evo's."""
 
 
 @dataclass(frozen=True)
@@ -69,12 +72,13 @@ def report(
     findings = Findings.of(load(source, keep_digests=True), cost, baseline)
     tables, result = pages.tables(findings), _single_result(source, findings.study)
     try:
+        _refuse_to_overwrite(folder)
         (folder / PARTS).mkdir(parents=True, exist_ok=True)
+        for table in tables.values():
+            _write_table(folder / PARTS, table)
         if predictions:
             for name, text in prediction_files(findings.study):
                 _write(folder / PARTS / "predictions" / name, text)
-        for table in tables.values():
-            _write_table(folder / PARTS, table)
         if result:
             page = _of_a_run(result, folder, findings, tables, kinds)
         else:
@@ -88,10 +92,23 @@ def report(
     return Report(folder, findings, pages.summary(findings, tables, result))
 
 
+def _refuse_to_overwrite(folder: Path) -> None:
+    """Outside a run's folder and a sweep's, files with a report's names may well be a person's own."""
+    runs = folder / PARTS / "runs.csv"
+    if any((folder / name).exists() for name in (journal.FILE_NAME, roster.FILE_NAME)):
+        return
+    if runs.is_file() and runs.read_bytes().startswith(_RUNS_BEGIN):
+        return
+    for file in (folder / "report.md", folder / "report.html", *sorted((folder / PARTS).glob("*"))):
+        if file.exists():
+            raise InputError(f"{file} is not of an evo report. Move it, or name another folder with --out.")
+
+
 def _of_a_run(
     result: Result, folder: Path, findings: Findings, tables: dict[str, Table], kinds: Collection[str]
 ) -> list[Block]:
-    pictures = drawing.draw(findings.study, drawing.OF_A_RUN, folder, kinds=kinds)
+    beneath = "" if folder.samefile(result.folder) else PARTS
+    pictures = drawing.draw(findings.study, drawing.OF_A_RUN, folder, beneath, kinds)
     return [*run_page(result, distil(result.folder), pictures), *pages.pick(tables, "models", "stages")]
 
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from scipy import special
 
 TAIL = 0.025
 Array = NDArray[np.float64]
@@ -53,6 +52,8 @@ def bounded(sample: ArrayLike, least: float = 0, most: float = 1) -> Interval:
 
 
 def _upper_limit(shares: Array) -> Array:
+    from scipy import special  # The report of a single run has no interval, and should not wait for it.
+
     padded = np.concatenate([shares, np.ones_like(shares[:1])])
     mean, variance = padded.mean(axis=0), padded.var(axis=0) / (len(padded) + 1)
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -62,20 +63,35 @@ def _upper_limit(shares: Array) -> Array:
 
 def student(sample: Array) -> Interval:
     """Student's interval for a mean. Its limits are NaN for a sample of one."""
+    from scipy import special
+
     mean, count = sample.mean(axis=0), len(sample)
-    margin = _margin(sample.var(axis=0), count) if count > 1 else np.nan
+    margin = special.stdtrit(count - 1, 1 - TAIL) * np.sqrt(sample.var(axis=0) / ((count - 1) or np.nan))
     return Interval(mean, mean - margin, mean + margin)
 
 
-def paired(differences: Array) -> Interval:
-    """For the mean of differences of rates: Student's interval, with half an imagined unit at -1 and at 1.
+def skewed(costs: Array) -> Interval:
+    """For a mean cost: Student's interval cut off at 0, with the dearest unit's part added on top.
 
-    They keep it open when all differences agree, as Agresti and Min's added counts do for pairs of outcomes.
+    A small sample tends to miss the rare dear task. Fay and Feuer allow for one in the same way.
     """
-    mean, weight = differences.mean(axis=0), len(differences) + 1
-    centre = differences.sum(axis=0) / weight
-    margin = _margin(((differences**2).sum(axis=0) + 1) / weight - centre**2, weight)
-    return Interval(mean, np.clip(centre - margin, -1, mean), np.clip(centre + margin, mean, 1))
+    mean, low, high = student(costs)
+    return Interval(mean, np.maximum(low, 0), high + costs.max(axis=0) / len(costs))
+
+
+def paired(differences: Array) -> Interval:
+    """For the mean of differences of rates."""
+    return bounded(differences, -1, 1)
+
+
+def over_seeds(values: ArrayLike, tasks: ArrayLike) -> tuple[Array, Array]:
+    """The mean over tasks, and its standard error over seeds on these same tasks; NaN with one run each."""
+    runs = pd.DataFrame(np.asarray(values, dtype=float))
+    by_task = runs.groupby(np.asarray(tasks))
+    sizes = by_task.size().to_numpy()
+    squares = (runs - by_task.transform("mean")).to_numpy() ** 2
+    variance = squares.sum(axis=0) / ((len(runs) - len(sizes)) or np.nan)
+    return units(values, tasks).mean(axis=0), np.sqrt(variance * (1 / sizes).sum()) / len(sizes)
 
 
 def unpaired(first: Interval, second: Interval) -> Interval:
@@ -90,10 +106,6 @@ def per(cost: Interval, rate: Interval) -> Interval:
 
     def ratio(above: Array, below: Array) -> Array:
         with np.errstate(divide="ignore", invalid="ignore"):
-            return np.where((below == 0) & ~np.isnan(above), np.inf, np.maximum(above, 0) / below)
+            return np.where((below == 0) & ~np.isnan(above), np.inf, above / below)
 
     return Interval(ratio(cost.mean, rate.mean), ratio(cost.low, rate.high), ratio(cost.high, rate.low))
-
-
-def _margin(variance: Array, count: int) -> Array:
-    return np.asarray(special.stdtrit(count - 1, 1 - TAIL) * np.sqrt(variance / (count - 1)))

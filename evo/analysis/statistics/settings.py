@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from evo.analysis.digest import COSTS
-from evo.analysis.statistics.intervals import Array, Interval, band, bounded, per
+from evo.analysis.statistics.intervals import Array, Interval, band, bounded, per, skewed, units
 from evo.analysis.study import STATUSES, Study
 from evo.core.errors import InputError, did_you_mean
 
@@ -66,18 +66,19 @@ def _group(label: str, runs: pd.DataFrame, unit: str) -> dict[str, Any]:
     }
     for name, interval in rates.items():
         row |= zip((f"{name}_rate", f"{name}_low", f"{name}_high"), interval, strict=True)
-    return row | _costs(band(runs[list(COSTS)], tasks), band(accepted, tasks, RATE), COSTS.index(unit))
+    spent = skewed(units(runs[list(COSTS)], tasks))
+    return row | _costs(spent, band(accepted, tasks, RATE), COSTS.index(unit))
 
 
 def _costs(spent: Interval, rate: Interval, unit: int) -> dict[str, float]:
     each_solve = per(spent, rate)
     # Costs that all agree show nothing of their spread, so they get no interval.
-    varies = not np.isclose(spent.low[unit], spent.high[unit], rtol=1e-9, atol=0)
+    varies = not np.isclose(spent.low[unit], spent.mean[unit], rtol=1e-9, atol=0)
     return {
         **dict(zip(COSTS, spent.mean, strict=True)),
         **{f"{name}_per_solve": mean for name, mean in zip(COSTS, each_solve.mean, strict=True)},
         "cost": spent.mean[unit],
-        "cost_low": np.maximum(spent.low[unit], 0) if varies else np.nan,
+        "cost_low": spent.low[unit] if varies else np.nan,
         "cost_high": spent.high[unit] if varies else np.nan,
         "cost_per_solve": each_solve.mean[unit],
         "cost_per_solve_low": each_solve.low[unit],
