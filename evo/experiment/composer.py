@@ -118,8 +118,10 @@ class Composer:
         except MissingConfigException as error:
             group, _, option = (error.missing_cfg_file or "").rpartition("/")
             if group == "hydra/launcher" and option in _LAUNCHERS:
-                extra = f"pip install 'evo-search[{_LAUNCHERS[option]}]'"
-                raise InputError(f"hydra/launcher={option} is not installed. Install it: {extra}.") from None
+                extra = f'pip install ".[{_LAUNCHERS[option]}]"'
+                raise InputError(
+                    f"hydra/launcher={option} is not installed. In a clone, run: {extra}"
+                ) from None
             if not group or not error.options:
                 raise InputError(str(error).partition("\n\n")[0]) from None
             raise InputError(f"{group} cannot be '{option}'. {did_you_mean(option, error.options)}") from None

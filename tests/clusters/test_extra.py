@@ -10,7 +10,7 @@ from evo.experiment.settings import Settings
 def test_without_ray_the_error_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "ray", None)
 
-    with pytest.raises(InputError, match=r"pip install 'evo-search\[ray\]'"):
+    with pytest.raises(InputError, match=r'pip install ".\[ray\]"'):
         Settings.of(Composer(["executor=ray"]).single())
 
 

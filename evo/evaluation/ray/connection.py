@@ -27,7 +27,7 @@ _REMEDY = "Start one as docs/clusters.md shows, and run evo on one of its machin
 def require_ray() -> None:
     """Raise `InputError` unless Ray is installed."""
     if not find_spec("ray"):
-        raise InputError("Ray is not installed. Install the extra: pip install 'evo-search[ray]'.")
+        raise InputError('Ray is not installed. In a clone of evo, run: pip install ".[ray]"')
 
 
 @contextmanager
