@@ -80,6 +80,9 @@ def plan_jobs(points: Sequence[Point], root: Path) -> list[Planned]:
                 job = Job(plan.name, plan.task.name, *names, plan.identity, vars(settings.budget))
             else:
                 identity = identifying(config | {"code": own_code(config)})
+                # Without these, a report would count the failure against another setting.
+                identity["prompts.templates"] = digest(settings.prompts.sources)
+                identity |= {"task.start": "unread"} if settings.start else {}
                 job = Job(
                     digest(config), Path(settings.task).name, *names, identity, vars(settings.budget), read
                 )

@@ -8,6 +8,7 @@ from evo.experiment.composer import Composer
 from evo.experiment.overrides import from_command_line, from_python
 from evo.sweeps import Sweep, shares
 from evo.sweeps.grid import Grid
+from evo.sweeps.jobs import plan_jobs
 from tests.tasks import SHOP, task_folder, write
 
 
@@ -128,3 +129,12 @@ def test_jobs_share_the_cores_and_each_rate_limit(monkeypatch):
     assert (lanes * config["workers"], lanes * fast["requests_per_minute"]) == (shares.cpu_count(), 60)
     assert lanes * fast["pool"][0]["concurrency"] == 8
     assert shares.lane_count(Sweep(composer(*keys, "workers=2")).jobs, None) == 1
+
+
+def test_a_job_whose_start_cannot_be_read_keeps_its_setting():
+    write(Path("shop"), SHOP)
+    grids = Grid(composer("task=shop")), Grid(composer("task=shop", "start=missing.patch"))
+    plain, failed = (plan_jobs(list(grid.points()), Path("out"))[0].job for grid in grids)
+    assert failed.error
+    assert failed.identity["prompts.templates"] == plain.identity["prompts.templates"]
+    assert failed.identity["task.start"] != plain.identity["task.start"]
