@@ -22,6 +22,8 @@ class _Memory:
 
     tried: defaultdict[int, set[int]] = field(default_factory=lambda: defaultdict(set))
     """The candidates and the symptoms that each mutation has been tried against, all as hashes."""
+    made: dict[str, int] = field(default_factory=dict)
+    """The mutation behind each candidate."""
     unpatched: Brief | None = None
     best: tuple[float, float] = (-1.0, 0.0)
     stalled: int = 0
@@ -59,18 +61,24 @@ class OfflineAgent:
         raise ExhaustedError("The offline engine has no untried edit for this failure.")
 
     def _next(self, brief: Brief, memory: _Memory, *, anew: bool) -> dict[str, str]:
-        """A mutation gets another chance when the failure changes, or with `anew` when the candidate does."""
+        """A mutation gets another chance when the failure changes.
+
+        With `anew`, or if it has mended the failure elsewhere, it gets one whenever the candidate changes.
+        """
         files, failures = brief.parent.candidate, brief.failures
         symptoms = [hash((test, failure.message)) for test, failure in failures.items()]
         against = [hash(files), *symptoms] if anew else [*symptoms, hash(files)]
+        proven = memory.made.get(brief.mended_by or "")
         # Failures that point at one line mostly have one cause, so they share a queue until it runs dry.
         for cause in (tuple(suspect.line for suspect in brief.suspects[:1]), brief.focus):
             if (key := (files.id, anew, cause)) not in self._queues:
                 self._queues[key] = mutations(files, brief.suspects, list(failures.values()), wide=self.wide)
             for mutation in self._queues[key]:
                 text = files[mutation.path]
-                tried = memory.tried[mutation.identity(text)]
-                if against[0] not in tried:
+                tried = memory.tried[identity := mutation.identity(text)]
+                if (hash(files) if identity == proven else against[0]) not in tried:
                     tried.update(against)
-                    return {mutation.path: mutation.applied(text)}
+                    changes = {mutation.path: mutation.applied(text)}
+                    memory.made[files.changed(changes).id] = identity
+                    return changes
         return {}

@@ -31,6 +31,8 @@ class Brief:
     """What was already tried in vain."""
     setback: Attempt | None = None
     """For a repair: the edit that went wrong."""
+    mended_by: str | None = None
+    """The id of an earlier candidate that mended `focus`, and whose edit the parent lacks."""
 
     @property
     def failures(self) -> dict[str, Failure]:

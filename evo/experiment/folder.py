@@ -20,7 +20,7 @@ from evo.journal.records import Header
 
 log = logging.getLogger(__name__)
 
-SEARCH = 2
+SEARCH = 3
 """Raise it with any change after which the same seed and replies give other prompts or proposals."""
 CONFIG = "config.yaml"
 _OURS = (CONFIG, ".gitignore", journal.FILE_NAME)

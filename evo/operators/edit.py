@@ -17,26 +17,36 @@ SETBACKS = 4
 
 
 class Editor:
-    """Briefs agents. It spreads their edits over the faults, and tells them what was tried in vain."""
+    """Briefs agents. It spreads their edits over the faults, and tells them what was tried in vain.
 
-    def __init__(self) -> None:
+    Say if the strategy merges gains by itself. No edit is then spent on making one again.
+    """
+
+    def __init__(self, *, merging: bool = False) -> None:
+        self._merging = merging
+        self._mends: dict[str | None, str] = {}
         self._aim = Aim()
         self._in_vain: deque[tuple[str | None, Attempt]] = deque(maxlen=REMEMBERED)
 
     def edit(self, step: Step, parent: Scored, inspirations: tuple[Scored, ...] = ()) -> Awaitable[Draft]:
         """Ask for an edit of `parent`, aimed at the fault that has waited longest."""
-        arm, in_vain, aim = step.run.route(step), list(self._in_vain), self._aim
+        arm, in_vain, mends, aim = step.run.route(step), list(self._in_vain), self._mends, self._aim
 
         async def ask() -> Draft:
             focus = await aim.next(step, parent)
             tried = [attempt for test, attempt in in_vain if aim.site(test) == aim.site(focus)][-SHOWN:]
-            brief = Brief(step.run.goal, parent, focus, (), inspirations, tuple(tried))
+            brief = Brief(
+                step.run.goal, parent, focus, (), inspirations, tuple(tried), mended_by=mends.get(focus)
+            )
             return await _ask("edit", step, arm, brief)
 
         return ask()
 
     def observe(self, proposal: Proposal) -> None:
         """Take note of what came of a proposal."""
+        if proposal.scored and not self._merging and (fixed := plain_fix(proposal)):
+            # A new dict, because the edits under way must keep seeing the one from their launch.
+            self._mends = dict.fromkeys(fixed, proposal.scored.id) | self._mends
         if _is_instructive(proposal) and not proposal.gained:
             attempt = (proposal.draft.focus, _attempt(proposal))
             if attempt not in self._in_vain:

@@ -37,7 +37,7 @@ class Evolve:
     async def search(self, run: Run, start: Scored) -> Scored:
         measures = measures_for(self.measures, start)
         islands = Islands(self.islands, measures, start, watch=partial(run.record, "archive"))
-        editor = Editor()
+        editor = Editor(merging="crossover" in self.operators)
         crossovers = [Crossover(start) for _ in range(self.islands)]
         repairers = [Repairer() for _ in range(self.islands)]
 

@@ -40,3 +40,10 @@ def test_rex_favours_progress_and_then_tries_other_candidates_again(tmp_path):
     _, (first, *rest), _ = run(tmp_path, "rex", [FIX_CART], *keys)
     chosen = [each.parents == (first.candidate,) for each in rest]
     assert len(chosen) / 2 < sum(chosen) < len(chosen) - 5
+
+
+def test_the_offline_engine_makes_a_gain_again_that_a_baseline_has_dropped(tmp_path):
+    result = evo.run("budget.candidates=60", task=task_folder(tmp_path), strategy="refine", tracking="none")
+    first, second = [each for each in records(result.folder, Proposed) if each.gained][:2]
+    assert first.parents == second.parents  # So the best has only one of the two.
+    assert ("amount += price" in result.patch, "amount + amount * rate" in result.patch) == (True, True)
