@@ -12,9 +12,9 @@ run: env
 test: env
 	$(BIN)/pytest -n auto $(ARGS)
 
-# The tests that need more: cargo, node and npm, a C++ compiler for llama.cpp, and downloads.
+# The tests that need more: cargo, node and npm, a C++ compiler for llama.cpp, Ray, and downloads.
 test-all: env-all
-	$(BIN)/pytest -m external $(ARGS)
+	$(BIN)/pytest -m external -n auto --dist loadfile $(ARGS)
 
 lint: env-all
 	$(BIN)/ruff check .
