@@ -69,10 +69,11 @@ class Plan:
 
 def task_hashes(task: Task, snapshot: Snapshot) -> dict[str, str]:
     """The part of an identity that tells what the task is, wherever it lies."""
-    described = {name: value for name, value in vars(task).items() if name not in _LABELS}
-    if not task.through:  # Older runs were hashed without this field.
-        del described["through"]
-    described |= {"blind": True} if task.blind else {}
+    # Only what is set counts, so that a new key of task.yaml changes no stored run's hash.
+    fields = {**vars(task), "blind": task.blind}
+    described = {
+        name: value for name, value in fields.items() if value not in (None, False) and name not in _LABELS
+    }
     return {"task.repo": snapshot.digest, "task.description": digest(described)}
 
 

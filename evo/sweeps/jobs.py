@@ -70,26 +70,25 @@ def plan_jobs(points: Sequence[Point], root: Path) -> list[Planned]:
         read = _read_task(group[0][1])
         for index, config, settings, ensemble in group:
             settings = replace(settings, task=str(config["task"]))
-            names = settings.strategy_name, ensemble.label, settings.seed
-            if isinstance(read, Plan):
-                plan = read.varied(config, settings, ensemble)
-                config = plan.config | {
-                    "out": str(root / plan.name),
-                    "task_version": task_version(plan.identity),
-                }
-                job = Job(plan.name, plan.task.name, *names, plan.identity, vars(settings.budget))
-            else:
-                identity = identifying(config | {"code": own_code(config)})
-                # Without these, a report would count the failure against another setting.
-                identity["prompts.templates"] = digest(settings.prompts.sources)
-                identity |= {"task.start": "unread"} if settings.start else {}
-                job = Job(
-                    digest(config), Path(settings.task).name, *names, identity, vars(settings.budget), read
-                )
+            job, config = _job(read, config, settings, ensemble)
             planned[index] = Planned(job, points[index].setting, config, settings, ensemble)
     jobs = list({each.job.folder: each for _, each in sorted(planned.items())}.values())
     _refuse_changed_tasks(jobs, root)
     return jobs
+
+
+def _job(read: Plan | str, config: Config, settings: Settings, ensemble: Ensemble) -> tuple[Job, Config]:
+    """The roster's entry, and the config that pins the job to its folder and to the task as it was `read`."""
+    names, budget = (settings.strategy_name, ensemble.label, settings.seed), vars(settings.budget)
+    if isinstance(read, Plan):
+        plan = read.varied(config, settings, ensemble)
+        pinned = {"out": str(Path(config["out"], plan.name)), "task_version": task_version(plan.identity)}
+        return Job(plan.name, plan.task.name, *names, plan.identity, budget), plan.config | pinned
+    # As much of the identity as is known, or a report would count the failure against another setting.
+    identity = identifying(config | {"code": own_code(config)})
+    identity["prompts.templates"] = digest(settings.prompts.sources)
+    identity |= {"task.start": "unread"} if settings.start else {}
+    return Job(digest(config), Path(settings.task).name, *names, identity, budget, read), config
 
 
 def _read_task(config: Config) -> Plan | str:

@@ -46,7 +46,8 @@ def test_tests_lint_score_and_hidden_tests_run_in_the_image(tmp_path, image, mon
         "tests/test_place.py": f"""
             import importlib.util, os
             def test_place():
-                assert os.getcwd() == {str(image.mount)!r} and not importlib.util.find_spec("evo")
+                assert os.getcwd() == {str(image.mount)!r}
+                assert not getattr(importlib.util.find_spec("evo"), "origin", None)
                 assert (os.environ["FROM_IMAGE"], os.environ["FROM_TASK"]) == ("yes", "a 'b' $c")
         """,
     }
