@@ -1,5 +1,5 @@
 # @package _global_
-# What does each cheap stage of the cascade save? Every variant leaves some out.
+# What does each cheap stage of the cascade save? Every variant leaves one out.
 suite: core
 
 budget:
@@ -10,7 +10,7 @@ sweep:
   variants:
     - ""
     - cascade.lint=null
-    - cascade.lint=null cascade.syntax=null
+    - cascade.syntax=null
     - cascade.tests.shortcut=none
 
 hydra:

@@ -27,7 +27,7 @@ def name_settings(runs: Sequence[Keys]) -> list[tuple[str, str]]:
     distinct = dict(sorted(dict(zip(keys, settings, strict=True)).items()))
     several = len({setting["models"] for setting in settings} - {UNKNOWN}) > 1
     labels, taken = {}, Counter[str]()
-    for (key, setting), varied in zip(distinct.items(), _varied(list(distinct.values())), strict=True):
+    for (key, setting), varied in zip(distinct.items(), _departures(list(distinct.values())), strict=True):
         short = ", ".join([setting["strategy"], *(_words(name, setting.get(name)) for name in varied)])
         taken[full := f"{short}, {setting['models']}"] += 1
         if taken[full] > 1:  # As for two classes of one name.
@@ -51,6 +51,18 @@ def name_across(first: Sequence[Keys], second: Sequence[Keys]) -> list[list[str]
         return UNKNOWN if setting["strategy"] == UNKNOWN else ", ".join(words) or "all runs"
 
     return [list(map(name_of, settings)) for settings in sides]
+
+
+def _departures(settings: Sequence[Keys]) -> list[list[str]]:
+    """`_varied`; but in an ablation, where each setting changes one key of a base, only that key."""
+    varied = _varied(settings)
+    names = varied[0] if varied else []
+    if len(names) > 1 and all(each == names for each in varied):
+        for base in settings:
+            changed = [[name for name in names if each.get(name) != base.get(name)] for each in settings]
+            if max(map(len, changed)) == 1:
+                return changed
+    return varied
 
 
 def _varied(settings: Sequence[Keys]) -> list[list[str]]:
