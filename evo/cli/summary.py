@@ -7,6 +7,7 @@ from pathlib import Path
 from evo.analysis.result import Result, count
 from evo.cli.terminal import console, harmless, short
 from evo.experiment.plan import Plan
+from evo.journal.records import CUT_SHORT
 from evo.repo import apply_command, bundled_tasks
 from evo.tracking import tracking_uri
 
@@ -54,7 +55,7 @@ def _print_patch(patch: str) -> None:
 def _next_commands(result: Result, plan: Plan) -> Iterator[tuple[str, str]]:
     resume = shlex.join(["evo", "resume", short(result.folder)])
     limit = getattr(plan.settings.budget, result.stop_reason, None)
-    if result.stop_reason in ("interrupted", "error"):
+    if result.stop_reason in CUT_SHORT:
         yield "To go on, once the error below is put right" if result.error else "To go on", resume
         return
     if limit is not None:

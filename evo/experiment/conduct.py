@@ -15,6 +15,7 @@ from evo.experiment.search import Finish, get_ready
 from evo.experiment.settings import Config
 from evo.experiment.tuning import tuned
 from evo.journal import cannot_write
+from evo.journal.records import CUT_SHORT
 from evo.repo import export_patch, scratch_folder
 from evo.tracking import Parent, Tracker
 
@@ -66,7 +67,7 @@ def conduct(
 
 def _is_finished(plan: Plan, folder: RunFolder) -> bool:
     ending = folder.summary.ending
-    if ending is None or ending.stop_reason in ("interrupted", "error"):
+    if ending is None or ending.stop_reason in CUT_SHORT:
         return False
     return ending.budget == vars(plan.settings.budget) and (folder.path / "best.patch").exists()
 

@@ -10,6 +10,8 @@ from evo.voting import Ballot
 
 Outcome = Literal["judged", "repeat", "refused"]
 StopReason = Literal["solved", "candidates", "usd", "tokens", "minutes", "exhausted", "interrupted", "error"]
+CUT_SHORT: tuple[StopReason, ...] = ("interrupted", "error")
+"""After these a run has more to do, also with the same budget."""
 
 
 @dataclass(frozen=True)

@@ -15,9 +15,11 @@ from evo.analysis.result import Result, Spent, Summary
 from evo.core.errors import InputError
 from evo.experiment.folder import write_whole
 from evo.journal import roster
+from evo.journal.records import CUT_SHORT
 from evo.journal.roster import Job, Roster, read_roster
 
 _LOCK = ".lock"
+_RESULT = TypeAdapter(Result)
 
 
 def sweep_id(root: Path) -> str:
@@ -58,10 +60,8 @@ def write_roster(root: Path, identifier: str, jobs: Iterable[Job]) -> None:
 def finished(run: Path) -> Result | None:
     """The result in the folder `run`, if it needs nothing more. Its long journal is not read."""
     with suppress(OSError, ValueError, TypeError):
-        result = TypeAdapter(Result).validate_python(
-            json.loads((run / "result.json").read_bytes()) | {"folder": run}
-        )
-        if result.stop_reason not in ("interrupted", "error") and (run / "report.md").exists():
+        result = _RESULT.validate_python(json.loads((run / "result.json").read_bytes()) | {"folder": run})
+        if result.stop_reason not in CUT_SHORT and (run / "report.md").exists():
             return result
     return None
 
