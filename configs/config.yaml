@@ -26,6 +26,21 @@ sandbox: auto
 tracking: mlflow
 ci: false
 
+agents: {}
+roles:
+  plan: null
+  test: null
+  review: null
+
+plan:
+  text: null
+  author: null
+  only: false
+
+wish:
+  reproduce: auto
+  attempts: 3
+
 budget:
   candidates: 100
   usd: null

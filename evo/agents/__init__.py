@@ -2,5 +2,6 @@
 
 from evo.agents.model import ModelAgent
 from evo.agents.offline import OfflineAgent
+from evo.agents.scripted import ScriptedAgent
 
-__all__ = ["ModelAgent", "OfflineAgent"]
+__all__ = ["ModelAgent", "OfflineAgent", "ScriptedAgent"]

@@ -14,7 +14,7 @@ Keys = Mapping[str, Any]
 
 _NO_PATCH: Changes = {}
 _ALWAYS_SHOWN = ("strategy", "models")
-_OF_THE_TASK = ("goal", "test")
+_OF_THE_TASK = ("goal", "test", "plan.text")
 """They are part of the setting only if one task is run with several values."""
 _SET_BY_THE_MODELS = ("strategy.", "review.", "models.")
 """Their defaults come with the models."""
@@ -93,7 +93,7 @@ def _scope(name: str, setting: Keys) -> tuple[object, ...]:
     """A key is compared only where it means the same, or each router would list what the others lack."""
     if name in _ALWAYS_SHOWN or setting["strategy"] == UNKNOWN:
         return setting["strategy"], setting["models"]
-    if name.startswith("code."):  # The hash of a user's own class says something only among its versions.
+    if name.startswith(("code.", "agents.")):  # These say something only among the versions of one part.
         return (name in setting,)
     parts = name.removesuffix("._target_").split(".")
     owners = [setting.get(".".join([*parts[:end], "_target_"])) for end in range(1, len(parts))]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from evo.core.candidate import decode
 from evo.journal import Entry, Ledger
-from evo.journal.records import Best, Ending, Header, Proposed, StopReason
+from evo.journal.records import Best, Ending, Finalist, Header, Proposed, StopReason
 
 FORMAT = 1
 REGRADE = "regrade"
@@ -50,6 +50,12 @@ class Result:
     """Tests that are skipped or expected to fail on the unpatched code, and so guard nothing."""
     error: str | None
     folder: Path
+    finalists: tuple[Finalist, ...] = ()
+    """The patch that was handed in, and then those that did as well."""
+    confidence: float | None = None
+    """The reviewers' mean rating of the patch, from 0 to 1, if they were asked."""
+    written_tests: tuple[str, ...] | None = None
+    """For a wish with no failing test: the files of model-written tests that it was held to."""
 
     @property
     def patch(self) -> str:
@@ -79,7 +85,7 @@ class Result:
         if spent.model_calls:
             parts += [count(spent.model_calls, "model call"), count(spent.tokens, "token")]
         parts += [dollars(spent.usd), f"{spent.seconds:.1f} s"]
-        if spent.unconfirmed_tokens:
+        if spent.unconfirmed_tokens or spent.unconfirmed_usd:
             parts.append(
                 f"unconfirmed: {spent.unconfirmed_tokens:,} tokens, {dollars(spent.unconfirmed_usd)}"
             )
@@ -103,6 +109,7 @@ _STOPPED: dict[StopReason, str] = {
     "tokens": "The next call could have passed the budget of tokens.",
     "minutes": "The budget of minutes is used up.",
     "exhausted": "There was nothing left to try.",
+    "planned": "Only a plan was asked for.",
     "interrupted": "The run was interrupted.",
     "error": "The run stopped on an error.",
 }

@@ -21,20 +21,22 @@ class MachineryError(EvoError):
 
 
 class ProviderError(EvoError):
-    """A model's provider refused a call in a way that asking again cannot cure."""
+    """A model's provider refused a call in a way that asking again cannot cure.
+
+    `maybe_billed` is true when the request may have been served although no reply arrived.
+    """
+
+    def __init__(self, message: str, *, maybe_billed: bool = False) -> None:
+        super().__init__(message)
+        self.maybe_billed = maybe_billed
 
 
 class TransientError(ProviderError):
-    """A call failed in a way that may pass.
-
-    `retry_after` is the wait in seconds that the provider asked for. `maybe_billed` is true when the
-    request may have been served although no reply arrived, as after a time-out.
-    """
+    """A call failed in a way that may pass. `retry_after` is the seconds that the provider asks to wait."""
 
     def __init__(self, message: str, *, retry_after: float | None = None, maybe_billed: bool = False) -> None:
-        super().__init__(message)
+        super().__init__(message, maybe_billed=maybe_billed)
         self.retry_after = retry_after
-        self.maybe_billed = maybe_billed
 
 
 class RefusedEditError(Exception):

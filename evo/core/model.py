@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
+Hunks = tuple[tuple[str, int, int, tuple[str, ...] | None], ...]
+"""The path, start, end and added lines of each change to a candidate."""
+
 
 @dataclass(frozen=True)
 class Message:
@@ -48,6 +51,10 @@ class Reply:
     """Why the text cannot be used (empty, cut off, too long, the prompt did not fit), with the remedy."""
     confirmed: bool = True
     """False if the server reported no usage. `usage` is then the worst case, and no part of the bill."""
+    hunks: Hunks = ()
+    """What an agent's program changed in its worktree."""
+    actions: tuple[str, ...] = ()
+    """The tools that it used there, a line each."""
 
 
 class Model(Protocol):

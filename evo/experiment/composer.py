@@ -1,11 +1,11 @@
 """Hydra, with evo's config folder and errors that name the key."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 import yaml
 from hydra import version
@@ -22,11 +22,15 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from evo.core.errors import InputError, did_you_mean
+from evo.experiment import named_agents
 from evo.experiment.own_configs import checked_folder
 from evo.experiment.settings import Config, flatten
 from evo.repo.bundled import bundled
 
+T = TypeVar("T")
+
 MAX_JOBS = 50_000
+_DEFINES_AGENTS = re.compile(r"\+*(agents|experiment)\b")
 _LAUNCHERS = {"ray": "ray", "submitit_slurm": "slurm", "submitit_local": "slurm"}
 """The extra that brings each."""
 
@@ -95,7 +99,7 @@ class Composer:
     def show(self, part: str, *, resolve: bool) -> None:
         """Print the config, as ``--cfg`` does in any Hydra app."""
         with self.explained():
-            self.hydra.show_cfg(self._name, self.overrides, part, None, resolve)
+            self._with_agents(lambda: self.hydra.show_cfg(self._name, self.overrides, part, None, resolve))
 
     def _parse(self, overrides: Sequence[str]) -> list[Override]:
         return OverridesParser.create(self.hydra.config_loader).parse_overrides(list(overrides))
@@ -108,7 +112,30 @@ class Composer:
                 and "." in name
             ):
                 ConfigStore.instance().store(name, {"_target_": name}, group="strategy")
+        return self._with_agents(partial(self._plainly, overrides), overrides)
+
+    def _plainly(self, overrides: Sequence[str]) -> DictConfig:
         return self.hydra.compose_config(self._name, list(overrides), RunMode.RUN)
+
+    def _with_agents(self, compose: Callable[[], T], overrides: Sequence[str] | None = None) -> T:
+        """If `models` names an agent and no file, that agent is one of its options while `compose` runs."""
+        try:
+            return compose()
+        except MissingConfigException as error:
+            group, _, name = (error.missing_cfg_file or "").rpartition("/")
+            if group != "models":
+                raise
+            defining = [each for each in overrides or self.overrides if _DEFINES_AGENTS.match(each)]
+            own: Any = OmegaConf.to_container(self._plainly([*defining, "models=offline"]).agents)
+            if name not in (known := named_agents.names(own)):
+                error.options = [*(error.options or ()), *known]
+                raise
+        store = ConfigStore.instance()
+        store.store(name, named_agents.as_models(name, own), group="models", package="_global_")
+        try:
+            return compose()
+        finally:
+            del store.repo["models"][f"{name}.yaml"]
 
     @contextmanager
     def explained(self) -> Iterator[None]:
@@ -151,4 +178,4 @@ def run_config(config: DictConfig) -> Config:
         config, [str(key) for key in config if key not in ("hydra", "suite", "sweep")]
     )
     values: Any = OmegaConf.to_container(ours, resolve=True, throw_on_missing=True)
-    return dict(values)
+    return named_agents.with_definitions(values)

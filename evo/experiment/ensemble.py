@@ -1,4 +1,4 @@
-"""The `models` config as agents in two tiers."""
+"""The `models` config as agents in two tiers, and in their roles."""
 
 import re
 from collections.abc import Iterator
@@ -9,17 +9,19 @@ from typing import Annotated, Any, get_args
 from annotated_types import Gt
 
 from evo.agents import ModelAgent, OfflineAgent
+from evo.agents.program import Program
 from evo.core.errors import InputError
 from evo.core.model import Message, Model, Request
 from evo.core.validation import build
 from evo.experiment.settings import Config, Settings, component, section
 from evo.models import ApiModel, LocalModel
-from evo.operators import Panel
+from evo.operators import NoReview, Panel, Static
 from evo.prompts import Format
 from evo.routing import Arm, Tier
-from evo.runtime import Agent, Pace, Speaker
+from evo.runtime import Agent, Budget, Pace, Role, Speaker
 
 _KEY_IN_ADDRESS = re.compile(r"://(?:[^/\s]*@|\S*[?&][\w-]*(?:key|token|secret|password)=)", re.IGNORECASE)
+_TIERS: tuple[Tier, ...] = get_args(Tier)
 _NOMINAL = Request((Message("user", " " * 8000),), seed=0)
 """A request of the usual size, on which the router compares list prices."""
 
@@ -30,56 +32,88 @@ class _Seat:
 
     format: Format = "diff"
     weight: Annotated[float, Gt(0)] = 1.0
-    pool: tuple[dict[str, Any], ...] = ()
-    """More models for the tier. Each overrides the tier's keys."""
+    pool: tuple[dict[str, Any] | str, ...] = ()
+    """More for the tier: models, each of which overrides the tier's keys, or agents by name."""
 
 
 @dataclass(frozen=True)
 class _Member:
     """An agent or a model, in its place."""
 
-    tier: Tier
+    place: Tier | Role
     key: str
     seat: _Seat
     pace: Pace
     writer: Agent | Model
 
-    def seated(self, *, needs_price: bool) -> tuple[Arm, Agent]:
-        writer, weight = self.writer, self.seat.weight
-        if isinstance(writer, Agent):
-            return Arm(self.tier, writer.name, weight, None), writer
-        if isinstance(writer, ApiModel):
-            writer.check()
-        price = writer.worst_case(_NOMINAL).usd
-        if price is None and needs_price:
+    @property
+    def model(self) -> Any:
+        """What has `check` and `worst_case`: the writer, the model that it asks, or `None`."""
+        parts = (self.writer, getattr(self.writer, "model", None))
+        return next((each for each in parts if hasattr(each, "worst_case")), None)
+
+    def seated(self, budget: Budget) -> tuple[Agent, float | None]:
+        """The agent, and what a usual request to it costs at most."""
+        writer, model = self.writer, self.model
+        if isinstance(model, ApiModel):
+            model.check()
+        price = model.worst_case(_NOMINAL).usd if model else None
+        if isinstance(writer, Program):
+            for limit in ("usd", "tokens"):
+                if getattr(budget, limit) is not None and getattr(writer, f"turn_{limit}") is None:
+                    raise InputError(
+                        f"Nothing bounds a turn of {writer.name}, so budget.{limit} cannot be kept. Give "
+                        f"{self.key}.turn_{limit}, or lift the cap with budget.{limit}=null."
+                    )
+        elif model and price is None and budget.usd is not None:
+            key = self.key if model is writer else f"{self.key}.model"
             raise InputError(
-                f"The price of {writer.name} is unknown, so budget.usd cannot be kept. Give "
-                f"{self.key}.price=[IN,OUT] in USD per million tokens, or lift the cap with budget.usd=null."
+                f"The price of {model.name} is unknown, so budget.usd cannot be kept. Give "
+                f"{key}.price=[IN,OUT] in USD per million tokens, or lift the cap with budget.usd=null."
             )
-        return Arm(self.tier, writer.name, weight, price), ModelAgent(writer, self.seat.format)
+        return writer if isinstance(writer, Agent) else ModelAgent(writer, self.seat.format), price
 
 
 @dataclass(frozen=True)
 class Ensemble:
-    """Who writes the edits of a run."""
+    """Who writes the edits of a run, and who plans, writes tests and reviews."""
 
     members: tuple[_Member, ...]
-    needs_prices: bool
+    budget: Budget
+
+    @cached_property
+    def _seated(self) -> list[tuple[_Member, Agent, float | None]]:
+        return [(each, *each.seated(self.budget)) for each in self.members]
 
     @cached_property
     def agents(self) -> dict[Arm, Agent]:
         """Waits for litellm to load, and raises `InputError` for what only it can tell, such as no price."""
-        return dict(each.seated(needs_price=self.needs_prices) for each in self.members)
+        return {
+            Arm(each.place, agent.name, each.seat.weight, price): agent
+            for each, agent, price in self._seated
+            if each.place in _TIERS
+        }
+
+    @property
+    def roles(self) -> dict[Role, list[Speaker]]:
+        """The agents that are named for each role."""
+        talking = [(each.place, agent) for each, agent, _ in self._seated if isinstance(agent, Speaker)]
+        return {role: [agent for place, agent in talking if place == role] for role in get_args(Role)}
+
+    def fills(self, role: Role) -> bool:
+        """Whether a language model or an agent is at hand for `role`."""
+        writers = (each.writer for each in self.members if each.place in (role, *_TIERS))
+        return any(isinstance(each, Speaker) or not isinstance(each, Agent) for each in writers)
 
     @property
     def paces(self) -> dict[str, Pace]:
         """The rate limits, by model name."""
-        return {each.writer.name: each.pace for each in self.members if each.pace != Pace()}
+        return {(each.model or each.writer).name: each.pace for each in self.members if each.pace != Pace()}
 
     @property
     def label(self) -> str:
         """The agents' names, as reports give them."""
-        return " + ".join(dict.fromkeys(each.writer.name for each in self.members))
+        return " + ".join(dict.fromkeys(each.writer.name for each in self.members if each.place in _TIERS))
 
     @property
     def offline(self) -> bool:
@@ -89,60 +123,81 @@ class Ensemble:
     @property
     def free(self) -> bool:
         """Whether no call can cost money. It may wait for litellm to load."""
-        return self.offline or all(arm.price == 0 for arm in self.agents)
+        return self.offline or all(price == 0 for _, _, price in self._seated)
 
     @property
     def local(self) -> bool:
         """Whether a model runs on this machine's cores."""
-        return any(isinstance(each.writer, LocalModel) for each in self.members)
+        return any(isinstance(each.model, LocalModel) for each in self.members)
 
 
 def assemble(settings: Settings) -> Ensemble:
     """Build the ensemble, and refuse what is wrong at first sight, such as a missing key."""
-    if _KEY_IN_ADDRESS.search(str(settings.models)):
+    if _KEY_IN_ADDRESS.search(str([settings.models, settings.agents])):
         raise InputError(
             "models.api_base holds a key or a password, which would be stored with the run. Take it out, "
             "and put it in the environment: EVO_API_KEY, or the provider's usual variable."
         )
-    members: dict[tuple[Tier, str], _Member] = {}
-    for tier, key, node in _nodes(settings.models):
-        member = _member(tier, key, node)
-        if members.setdefault((tier, member.writer.name), member) is not member:
+    members: dict[tuple[str, str], _Member] = {}
+    for place, key, node in _nodes(settings):
+        member = make_member(place, key, node)
+        if members.setdefault((place, member.writer.name), member) is not member:
+            where = f"the {place} {'tier' if place in _TIERS else 'role'}"
             raise InputError(
-                f"{key}: the {tier} tier holds {member.writer.name} twice. Give each model another name."
+                f"{key}: {where} holds {member.writer.name} twice. Give each model another name."
             )
-    if not members:
+    ensemble = Ensemble(tuple(members.values()), settings.budget)
+    _check_places(ensemble, settings)
+    return ensemble
+
+
+def _check_places(ensemble: Ensemble, settings: Settings) -> None:
+    writers = [each.writer for each in ensemble.members if each.place in _TIERS]
+    if not writers:
         raise InputError("models.fast.name has no value. Name the model to use, as its server calls it.")
-    writers = [each.writer for each in members.values()]
-    is_mute = all(isinstance(each, Agent) and not isinstance(each, Speaker) for each in writers)
-    if isinstance(settings.review, Panel) and is_mute:
+    by_name = any(isinstance(settings.models.get(tier), str) for tier in _TIERS)
+    if by_name and any(isinstance(each, OfflineAgent) for each in writers):
+        raise InputError("The offline engine's budget is far too large for an agent. Name one with models=.")
+    if isinstance(settings.review, Panel) and not ensemble.fills("review"):
         raise InputError("review=panel needs a language model. Name one with models=, or use review=static.")
-    return Ensemble(tuple(members.values()), needs_prices=settings.budget.usd is not None)
+    if settings.roles.get("review") and isinstance(settings.review, Static | NoReview):
+        raise InputError("roles.review has no effect without review=panel. Add that.")
+    if settings.plan.only and not ensemble.fills("plan"):
+        raise InputError(
+            "A plan needs a language model, and the offline engine is none. Name one with models=."
+        )
 
 
-def _member(tier: Tier, key: str, node: Config) -> _Member:
+def make_member(place: Tier | Role, key: str, node: Config) -> _Member:
+    """The agent or model that `node` describes. Raises `InputError` if it has no key, or is not installed."""
     seat = build(_Seat, _take(node, _Seat), f"{key}.")
     pace = build(Pace, _take(node, Pace), f"{key}.")
-    writer = component(node, key)
-    if isinstance(writer, ApiModel):
-        writer.check_access()
-    elif not isinstance(writer, Agent):
-        writer.check()
-    return _Member(tier, key, seat, pace, writer)
+    member = _Member(place, key, seat, pace, component(node, key))
+    if isinstance(member.model, ApiModel):
+        member.model.check_access()
+    elif member.model:
+        member.model.check()
+    return member
 
 
-def _nodes(models: Config) -> Iterator[tuple[Tier, str, Config]]:
-    for tier in get_args(Tier):
-        node, key = section(models, tier), f"models.{tier}"
+def _nodes(settings: Settings) -> Iterator[tuple[Tier | Role, str, Config]]:
+    def named(name: str) -> tuple[str, Config]:
+        return f"agents.{name}", dict(settings.agents[name])
+
+    for tier in _TIERS:
+        if isinstance(name := settings.models.get(tier), str):
+            yield tier, *named(name)
+            continue
+        node, key = section(settings.models, tier), f"models.{tier}"
         if node.get("name", "") is None:
             continue
         yield tier, key, dict(node)
+        # A price belongs to one model, and is never inherited.
+        inherited = {name: value for name, value in node.items() if name not in ("price", "weight", "pool")}
         for index, own in enumerate(build(_Seat, {"pool": node.get("pool", [])}, f"{key}.").pool):
-            # A price belongs to one model, and is never inherited.
-            inherited = {
-                name: value for name, value in node.items() if name not in ("price", "weight", "pool")
-            }
-            yield tier, f"{key}.pool.{index}", inherited | own
+            yield tier, *(named(own) if isinstance(own, str) else (f"{key}.pool.{index}", inherited | own))
+    for role, names in settings.roles.items():
+        yield from ((role, *named(name)) for name in ([names] if isinstance(names, str) else names or ()))
 
 
 def _take(node: Config, kind: type) -> Config:

@@ -20,7 +20,7 @@ from evo.journal.records import Header
 
 log = logging.getLogger(__name__)
 
-SEARCH = 3
+SEARCH = 4
 """Raise it with any change after which the same seed and replies give other prompts or proposals."""
 CONFIG = "config.yaml"
 _OURS = (CONFIG, ".gitignore", journal.FILE_NAME)
@@ -91,8 +91,7 @@ class RunFolder:
                 f"{self.path} holds a run that differs in: {changed}. "
                 "Undo that to continue it, or name another folder with out=."
             )
-        ledger = self.summary.ledger
-        charged = ledger.billed + ledger.unconfirmed
+        ledger, charged = self.summary.ledger, self.summary.ledger.charged
         used = {"candidates": ledger.candidates, "usd": charged.usd or 0, "tokens": charged.tokens}
         for key, amount in used.items():
             limit = getattr(plan.settings.budget, key)

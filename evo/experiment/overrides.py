@@ -8,7 +8,7 @@ from hydra.core.override_parser.types import Quote, QuotedString
 
 from evo.core.errors import InputError
 
-TEXT_KEYS = ("task", "suite", "goal", "test", "start", "out", "prompts.dir")
+TEXT_KEYS = ("task", "suite", "goal", "test", "start", "out", "prompts.dir", "plan.text", "plan.author")
 """Their values are plain text: commas, brackets, quotes and ``${...}`` mean nothing in them."""
 
 
@@ -20,7 +20,7 @@ def from_command_line(argument: str, *, sweep: bool = False) -> str:
     if key.lstrip("+") not in TEXT_KEYS or value == "null":
         return argument
     # Quotes around a whole path or command can only be meant for Hydra.
-    if key != "goal" and (quoted := re.fullmatch(r"'([^']*)'|\"([^\"]*)\"", value)):
+    if key not in ("goal", "plan.text") and (quoted := re.fullmatch(r"'([^']*)'|\"([^\"]*)\"", value)):
         return f"{key}={_text(quoted[1] or quoted[2] or '')}"
     values = re.split(r"\s*,\s*", value) if sweep and key == "task" else [value]
     return f"{key}={','.join(map(_text, values))}"

@@ -7,9 +7,11 @@ from functools import partial
 from pathlib import Path
 
 from evo import edits, sandbox
+from evo.agents.desk import Desks
 from evo.core.errors import EvoError, InputError
 from evo.core.evaluation import Evaluation, Scored
 from evo.evaluation import Cascade, Criteria, measure_baseline, prepare
+from evo.evaluation.bench import Site
 from evo.evaluation.toolchain import require_consent
 from evo.experiment.folder import RunFolder
 from evo.experiment.plan import Plan
@@ -82,7 +84,7 @@ async def get_ready(plan: Plan, folder: RunFolder, scratch: Path, stack: AsyncEx
     trying = asyncio.create_task(_try_tests(plan, steps, scratch, stack))
     try:
         agents = await asyncio.to_thread(lambda: plan.ensemble.agents)
-        kind, cascade, start = await trying
+        site, cascade, start = await trying
     finally:
         trying.cancel()
         await asyncio.gather(trying, return_exceptions=True)
@@ -102,14 +104,16 @@ async def get_ready(plan: Plan, folder: RunFolder, scratch: Path, stack: AsyncEx
         width=settings.window,
         stop_when_solved=settings.stop == "solved" if settings.stop else not task.score,
         blind=task.blind,
+        roles=plan.ensemble.roles,
     )
+    run.shared[Desks] = Desks(site, attended=not settings.ci)
     stack.push_async_callback(run.close)
-    return Search(plan, run, cascade, start, kind)
+    return Search(plan, run, cascade, start, site.sandbox)
 
 
 async def _try_tests(
     plan: Plan, steps: Steps, scratch: Path, stack: AsyncExitStack
-) -> tuple[sandbox.Kind, Cascade, Scored]:
+) -> tuple[Site, Cascade, Scored]:
     settings, task, executor = plan.settings, plan.task, plan.settings.executor
     kind = await _sandbox(plan, scratch)
     site = await prepare(task, plan.snapshot, kind, steps.journal.folder, scratch)
@@ -122,7 +126,7 @@ async def _try_tests(
         task, plan.editable, criteria, settings.stages, executor, traceable=bool(site.toolchain.preload)
     )
     stack.push_async_callback(cascade.close)
-    return kind, cascade, await _judge_start(plan, steps, cascade)
+    return site, cascade, await _judge_start(plan, steps, cascade)
 
 
 async def _sandbox(plan: Plan, scratch: Path) -> sandbox.Kind:

@@ -4,7 +4,7 @@ import os
 import pkgutil
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
 from annotated_types import Interval
@@ -14,9 +14,26 @@ from evo.core.validation import build
 from evo.evaluation import Executor, Stage
 from evo.prompts import Prompts
 from evo.routing import Router
-from evo.runtime import Budget, Retry, Review, Strategy
+from evo.runtime import Budget, Retry, Review, Role, Strategy
 
 Config = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class GivenPlan:
+    """The keys beneath `plan`."""
+
+    text: str | None = None
+    author: str | None = None
+    only: bool = False
+
+
+@dataclass(frozen=True)
+class Wish:
+    """The keys beneath `wish`."""
+
+    reproduce: Literal["auto", "always"] = "auto"
+    attempts: Annotated[int, Interval(ge=1, le=100)] = 3
 
 
 @dataclass(frozen=True)
@@ -44,6 +61,10 @@ class Settings:
     executor: Executor
     cascade: dict[str, Any]
     models: dict[str, Any]
+    agents: dict[str, Any] = field(default_factory=dict)
+    roles: dict[Role, str | tuple[str, ...] | None] = field(default_factory=dict)
+    plan: GivenPlan = GivenPlan()
+    wish: Wish = Wish()
     code: dict[str, str] | None = None
     """Filled in by evo: a hash of each of the user's own classes."""
     task_version: str | None = None
@@ -53,6 +74,7 @@ class Settings:
     def of(cls, config: Config) -> "Settings":
         """Raises `InputError`, with the key's name, for any value that cannot be right."""
         sections: dict[str, type] = {"budget": Budget, "retry": Retry, "prompts": Prompts}
+        sections |= {key: kind for key, kind in (("plan", GivenPlan), ("wish", Wish)) if key in config}
         built = {key: build(kind, section(config, key), f"{key}.") for key, kind in sections.items()}
         built |= {
             key: component(section(config, key), key) for key in ("strategy", "router", "review", "executor")
@@ -77,6 +99,7 @@ class Settings:
     @property
     def worker_count(self) -> int:
         """`workers`; by default one for each core that this process may use, and no more than `window`."""
+        # joblib counts them too, but it loads numpy.
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         return self.workers or min(cores, self.window)
 

@@ -1,7 +1,7 @@
 """What a run has spent, as a view of its journal."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from evo.core.evaluation import Evaluation
 from evo.core.model import Usage
@@ -63,7 +63,9 @@ class Ledger:
             reserved = self._reserved.pop(entry.data["reservation"], Usage())
             if entry.data["reply"]["confirmed"]:
                 self._unconfirmed.add(reserved, -1)
-                self._billed.add(Usage(**entry.data["reply"]["usage"]))
+                self._billed.add(usage := Usage(**entry.data["reply"]["usage"]))
+                if usage.usd is None and reserved.usd:  # It told no cost, so a cap must assume the worst.
+                    self._unconfirmed.add(Usage(usd=reserved.usd))
         elif entry.holds(Evaluation):
             self.evaluations += 1
         elif entry.holds(Proposed):
@@ -73,6 +75,11 @@ class Ledger:
     def billed(self) -> Usage:
         """What providers have reported."""
         return self._billed.usage
+
+    @property
+    def charged(self) -> Usage:
+        """What counts against the budget: all that is known to be billed, and the worst case of the rest."""
+        return total([replace(self._billed, unpriced=0).usage, self.unconfirmed])
 
     @property
     def unconfirmed(self) -> Usage:

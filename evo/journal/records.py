@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from evo.core.evaluation import Evaluation
-from evo.core.model import Reply, Request, Usage
+from evo.core.model import Hunks, Reply, Request, Usage
 from evo.core.report import Suspect
 from evo.voting import Ballot
 
 Outcome = Literal["judged", "repeat", "refused"]
-StopReason = Literal["solved", "candidates", "usd", "tokens", "minutes", "exhausted", "interrupted", "error"]
+StopReason = Literal[
+    "solved", "candidates", "usd", "tokens", "minutes", "exhausted", "planned", "interrupted", "error"
+]
 CUT_SHORT: tuple[StopReason, ...] = ("interrupted", "error")
 """After these a run has more to do, also with the same budget."""
 
@@ -64,8 +66,7 @@ class Edit:
     """What an agent made of its model's replies, so that a replay needs no prompt."""
 
     replies: tuple[Reply, ...]
-    hunks: tuple[tuple[str, int, int, tuple[str, ...] | None], ...] = ()
-    """The path, start, end and added lines of each change to the parent."""
+    hunks: Hunks = ()
     refusal: str | None = None
     exhausted: bool = False
 
@@ -126,6 +127,24 @@ class Generation:
 
 
 @dataclass(frozen=True)
+class Planned:
+    """The plan that the search was given."""
+
+    author: str | None
+    text: str
+
+
+@dataclass(frozen=True)
+class Rating:
+    """What one reviewer made of one candidate. The call behind it has the same place."""
+
+    reviewer: str
+    candidate: str
+    ratings: dict[str, float]
+    """From 0 to 1, by criterion; empty if it abstained."""
+
+
+@dataclass(frozen=True)
 class Vote:
     """The reviewers' verdict on the finalists."""
 
@@ -144,7 +163,7 @@ class Minimised:
 
 @dataclass(frozen=True)
 class Grade:
-    """The hidden tests' verdict on the chosen patch."""
+    """The hidden tests' verdict on the chosen patch, or later on a rated one. Its key is the id's digest."""
 
     passed: bool
     failing: tuple[str, ...]
@@ -169,6 +188,17 @@ class Best:
 
 
 @dataclass(frozen=True)
+class Finalist:
+    """A candidate that did as well as the one handed in. The run's folder has finalists/ID.patch."""
+
+    id: str
+    authors: tuple[str, ...]
+    size: int
+    confidence: float | None
+    """The reviewers' mean rating, from 0 to 1."""
+
+
+@dataclass(frozen=True)
 class Ending:
     """The run stopped. A resume or a new grade adds another, and the last one holds."""
 
@@ -181,3 +211,9 @@ class Ending:
     skipped: tuple[str, ...]
     error: str | None
     budget: dict[str, float | None]
+    finalists: tuple[Finalist, ...] = ()
+    """The one handed in comes first. Empty if nothing beat the start."""
+    confidence: float | None = None
+    """The reviewers' mean rating of the patch, from 0 to 1, if they were asked."""
+    written_tests: tuple[str, ...] | None = None
+    """For a wish with no failing test: the files of model-written tests that it was held to."""

@@ -34,7 +34,7 @@ class Prompts:
         """The messages that ask for SEARCH/REPLACE blocks, and the paths that they show."""
         shown = excerpts(brief.parent.candidate, brief.suspects, int(self.tokens * CHARACTERS_PER_TOKEN), rng)
         paths = list(dict.fromkeys(each.path for each in shown))
-        return self._messages("diff", {**_facts(brief), "excerpts": shown}), paths
+        return self.messages("diff", {**_facts(brief), "excerpts": shown}), paths
 
     def function(self, brief: Brief, rng: Random) -> tuple[list[Message], Line] | None:
         """The messages that ask for one suspect function anew, and a line of it; `None` if none fits."""
@@ -48,21 +48,28 @@ class Prompts:
             code = textwrap.dedent("".join(edits.split_lines(files[path])[start - 1 : end]))
             if len(code) <= self.tokens * CHARACTERS_PER_TOKEN:
                 variables = {**_facts(brief), "path": path, "name": name, "code": code}
-                return self._messages("function", variables), Line(path, start if name else 0)
+                return self.messages("function", variables), Line(path, start if name else 0)
             del weights[chosen]
         return None
+
+    def work(self, brief: Brief, command: str | None) -> list[Message]:
+        """The messages for an agent that reads and edits the files itself. `command` runs the tests."""
+        lines = [f"{each.line.path}:{each.line.number}" for each in brief.suspects[:5]]
+        return self.messages("work", {**_facts(brief), "suspects": lines, "command": command})
 
     def review(self, goal: str, candidate: Candidate, criteria: Iterable[str]) -> list[Message]:
         """The messages that ask for a rating of `candidate` on each of `criteria`."""
         patch = edits.diff(Candidate(candidate.base), candidate, context=10)
-        return self._messages("review", {"goal": goal, "patch": patch, "criteria": list(criteria)})
+        return self.messages("review", {"goal": goal, "patch": patch, "criteria": list(criteria)})
 
     @cached_property
     def sources(self) -> dict[str, str]:
         """The text of each template in use, checked: its name, its syntax and its variables."""
         return templating.load(self.dir)
 
-    def _messages(self, kind: str, variables: Mapping[str, object]) -> list[Message]:
+    def messages(self, kind: str, variables: Mapping[str, object]) -> list[Message]:
+        """The templates `kind.system.jinja` and `kind.user.jinja`, filled in."""
+
         def message(role: Literal["system", "user"]) -> Message:
             name = f"{kind}.{role}.jinja"
             return Message(role, templating.render(name, self.sources[name], variables))

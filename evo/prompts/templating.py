@@ -32,6 +32,8 @@ _EXAMPLES: Mapping[str, Mapping[str, object]] = {
     "diff.user.jinja": {**_BRIEF, "excerpts": [Excerpt("a.py", "b\n", 1, 1, 2)]},
     "function.system.jinja": {},
     "function.user.jinja": {**_BRIEF, "path": "a.py", "name": "a", "code": "def a(): ..."},
+    "work.system.jinja": {"command": "run-tests"},
+    "work.user.jinja": {**_BRIEF, "suspects": ["a.py:1"]},
     "review.system.jinja": {"criteria": ["risk"]},
     "review.user.jinja": {"criteria": ["risk"], "goal": "Mend it.", "patch": "-a\n+b"},
 }

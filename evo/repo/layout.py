@@ -28,9 +28,12 @@ Content = Original | Link | str | bytes
 
 
 class Layout:
-    """The `contents` of `source` by path, with `links` in place of its folders of dependencies."""
+    """The `contents` of `source` by path, with `links` in place of its folders of dependencies.
 
-    def __init__(self, source: Path, links: Mapping[str, Path]) -> None:
+    `links` are large and only read, so they are not copied. `added` are files that `source` lacks.
+    """
+
+    def __init__(self, source: Path, links: Mapping[str, Path], added: Mapping[str, str] = {}) -> None:
         self.contents: dict[str, Content] = {}
         self._children: defaultdict[str, set[str]] = defaultdict(set)
         self._bytecode: defaultdict[str, set[str]] = defaultdict(set)
@@ -45,6 +48,8 @@ class Layout:
         for name, installed in links.items():
             for path, link in _linked(installed.parents[name.count("/")].resolve(), name).items():
                 self._add(path, link)
+        for path, text in added.items():
+            self._add(path, text)
 
     def add_bytecode(self, module: str, path: str, code: bytes) -> None:
         """Hold `code` at `path`, for as long as `module` is unchanged."""

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from evo.core.candidate import decode, encode
+from evo.core.candidate import Files, decode, encode
 from evo.core.errors import InputError, MachineryError
 from evo.repo.layout import parent
 from evo.repo.listing import listing
@@ -33,6 +33,8 @@ class Snapshot(Mapping[str, str]):
         self.sizes: dict[str, int] = {}
         self.opaque: set[str] = set()
         """Links, and what was left out. No patch can touch these paths, nor anything beneath them."""
+        self.added: Files = {}
+        """The files that `with_files` put in. They are not at `root`."""
         self._repo = repo.resolve()
         self._texts: dict[str, str] = {}
         content = hashlib.sha256()
@@ -97,6 +99,13 @@ class Snapshot(Mapping[str, str]):
         self.opaque.add(path)
         return hashlib.sha256(bytes(link)).digest()
 
+    def with_files(self, added: Files) -> "Snapshot":
+        """A snapshot that also holds some new files. It keeps the `digest`, and so the cached setup."""
+        larger = copy.copy(self)
+        larger.added, larger._texts = added, {}
+        larger.sizes = self.sizes | {path: len(text) for path, text in added.items()}
+        return larger
+
     def pack(self) -> "PackedSnapshot":
         """All that it holds, for a machine that cannot see `root`."""
         bare = copy.copy(self)
@@ -115,7 +124,7 @@ class Snapshot(Mapping[str, str]):
         if path not in self._texts:
             if path not in self.sizes:
                 raise KeyError(path)
-            self._texts[path] = decode((self.root / path).read_bytes())
+            self._texts[path] = self.added.get(path) or decode((self.root / path).read_bytes())
         return self._texts[path]
 
     def __contains__(self, path: object) -> bool:

@@ -28,17 +28,19 @@ class _Written(NamedTuple):
 
 
 class Workspace:
-    """A working copy of `source` at `root`. `links` are large read-only folders, linked and not copied.
+    """A working copy of `source` at `root`, with the `links` and the `added` files of a `Layout`.
 
     On Linux a checkout costs as much as the patch and the last commands touched, whatever else is there.
     Python's bytecode is kept only from a run of the unpatched code: a candidate could forge it, and so
     change what later ones run. Have the tests run once on no changes, or they are compiled every time.
     """
 
-    def __init__(self, source: Path, root: Path, links: Mapping[str, Path]) -> None:
+    def __init__(
+        self, source: Path, root: Path, links: Mapping[str, Path], added: Mapping[str, str] = {}
+    ) -> None:
         self.root = root
         self._source = source
-        self._layout = Layout(source, links)
+        self._layout = Layout(source, links, added)
         self._overlay: dict[str, Content | None] = {}
         self._written: dict[str, _Written] = {}
         self._held: defaultdict[str, set[str]] = defaultdict(set)

@@ -4,7 +4,7 @@ from evo.runtime.budget import Budget, BudgetReachedError
 from evo.runtime.calls import Calls, Retry
 from evo.runtime.pacing import Pace
 from evo.runtime.proposal import Draft, ExhaustedError, Proposal
-from evo.runtime.protocols import Agent, Judge, Review, Speaker, Strategy
+from evo.runtime.protocols import Agent, Judge, Review, Role, Speaker, Strategy
 from evo.runtime.run import Run
 from evo.runtime.step import Step
 from evo.runtime.steps import Steps
@@ -21,6 +21,7 @@ __all__ = [
     "Proposal",
     "Retry",
     "Review",
+    "Role",
     "Run",
     "Speaker",
     "Step",

@@ -127,7 +127,7 @@ class Meter:
         budget, ledger = self._budget, self._ledger
         if budget.usd is None and budget.tokens is None:
             return None
-        worst = total([ledger.billed, ledger.unconfirmed, *(c.worst_case for c in (claim, *self._waiting))])
+        worst = total([ledger.charged, *(c.worst_case for c in (claim, *self._waiting))])
         if budget.usd is not None and (worst.usd is None or worst.usd > budget.usd):
             return "usd"
         if budget.tokens is not None and worst.tokens > budget.tokens:

@@ -87,7 +87,7 @@ class Calls:
                 self._journal.append(place, reservation, Reservation(worst_case))
                 reply = await model.complete(request)
         except ProviderError as error:
-            if not (isinstance(error, TransientError) and error.maybe_billed):
+            if not error.maybe_billed:
                 self._journal.append(place, reservation, Release(str(error)))
             raise
         self._journal.append(place, _key(model, request), Call(model.name, request, reply, reservation))

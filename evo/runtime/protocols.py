@@ -1,7 +1,7 @@
 """What a run needs from the layers above it. Any class of the right shape plugs in through `_target_`."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Protocol, runtime_checkable
+from typing import TYPE_CHECKING, Literal, Protocol, runtime_checkable
 
 from evo.core.brief import Brief
 from evo.core.candidate import Candidate, Changes
@@ -12,6 +12,9 @@ from evo.core.report import Suspect
 if TYPE_CHECKING:
     from evo.runtime.run import Run
     from evo.runtime.step import Step
+
+Role = Literal["plan", "test", "review"]
+"""What an agent may be named for, apart from writing edits."""
 
 
 class Strategy(Protocol):

@@ -22,7 +22,7 @@ from evo.routing import Arm, Router
 from evo.runtime.budget import BudgetReachedError
 from evo.runtime.calls import Calls
 from evo.runtime.proposal import Proposal
-from evo.runtime.protocols import Agent, Judge, Review, Strategy
+from evo.runtime.protocols import Agent, Judge, Review, Role, Speaker, Strategy
 from evo.runtime.step import Step
 from evo.runtime.steps import Proviso, Steps
 from evo.runtime.turn import Turn
@@ -49,7 +49,11 @@ class Run:
     width: InitVar[int]
     stop_when_solved: InitVar[bool]
     blind: bool = False
-    """No visible test shows the goal, so the tests cannot tell which parts of a patch are needed."""
+    """No test of the task's own shows the goal, so tests cannot tell which parts of a patch are needed."""
+    roles: Mapping[Role, Sequence[Speaker]] = field(default_factory=dict)
+    """The agents that the user has named for a role."""
+    ratings: dict[str, float] = field(default_factory=dict, init=False)
+    """The reviewers' mean rating of each candidate that they have seen, from 0 to 1."""
     shared: dict[object, Any] = field(default_factory=dict, init=False)
     """State that agents have in common. Change it only in a step's `turn`."""
     _window: Window = field(init=False)
@@ -117,6 +121,11 @@ class Run:
     def route(self, step: Step) -> Arm:
         """The key in `agents` of the one that should write the next edit."""
         return self.router.choose(list(self.agents), step.rng)
+
+    def speakers(self, role: Role) -> list[Speaker]:
+        """Those who fill `role`: the ones named for it, or else all that can talk, the strongest first."""
+        talking = (agent for agent in reversed(list(self.agents.values())) if isinstance(agent, Speaker))
+        return list({agent.name: agent for agent in self.roles.get(role) or talking}.values())
 
     async def evaluate(
         self,

@@ -1,0 +1,113 @@
+"""What an agent's program gets of the user's: its own installation, its own keys and its own login."""
+
+import os
+import re
+import shlex
+import shutil
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from evo.core.candidate import decode
+from evo.core.errors import InputError
+
+_TOKEN = re.compile(r"(?=[\w.~+/=-]*\d)[\w.~+/=-]{32,}")
+_SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
+_SHORTEST_SECRET = 8
+
+
+@dataclass(frozen=True, kw_only=True)
+class Access:
+    """A command of the user's, and all that it may see outside its worktree."""
+
+    command: str | tuple[str, ...]
+    """Its words, or one line that is split as a shell would. No shell runs it."""
+    keys: tuple[str, ...] = ()
+    """The names of the variables that it gets from your environment."""
+    env: dict[str, str] = field(default_factory=dict)
+    """More variables, with their values. They are stored with the run, so they are no place for a key."""
+    login: tuple[str, ...] = ()
+    """Files in your home folder, such as `.codex/auth.json`. Its own home gets a copy of those that exist."""
+    readable: tuple[str, ...] = ()
+    """More folders that it needs to read."""
+
+    @cached_property
+    def argv(self) -> list[str]:
+        """The command, with absolute paths. Raises `InputError` if its program is not installed."""
+        try:
+            words = shlex.split(self.command) if isinstance(self.command, str) else list(self.command)
+        except ValueError as error:
+            raise InputError(f"Cannot read the agent's command `{self.command}`: {error}.") from None
+        if not words:
+            raise InputError("An agent's command is empty. Name its program.")
+        if not (program := shutil.which(os.path.expanduser(words[0]))):  # noqa: PTH111
+            raise InputError(f"{words[0]} is not installed, or not on the PATH. `evo doctor` says what is.")
+        return [os.path.abspath(program), *map(_absolute, words[1:])]  # noqa: PTH100
+
+    @property
+    def folders(self) -> list[Path]:
+        """What it reads to start: its installation, its interpreter's, and the files that it is given."""
+        program, *arguments = self.argv
+        given = (Path(word) for word in arguments if word.startswith("/") and os.path.isfile(word))  # noqa: PTH113
+        named = (Path(each).expanduser().absolute() for each in self.readable)
+        return [*_installation(Path(program)), *given, *named]
+
+    def move_in(self, home: Path) -> dict[str, str]:
+        """Make `home` with a copy of the login, and return the program's variables."""
+        home.mkdir(0o700)
+        for name, file in self._logins.items():
+            (home / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(file, home / name)
+        return {"HOME": str(home), **self._passed_on, **self.env}
+
+    def redacted(self, text: str) -> str:
+        """`text` with the program's keys and the tokens of its login blanked out."""
+        for secret in self._secrets:
+            text = text.replace(secret, "[secret]")
+        return text
+
+    @cached_property
+    def _secrets(self) -> list[str]:
+        found = [value for name, value in self._passed_on.items() if _SECRET_NAME.search(name)]
+        found += (
+            each for file in self._logins.values() for each in _TOKEN.findall(decode(file.read_bytes()))
+        )
+        return sorted({each for each in found if len(each) >= _SHORTEST_SECRET}, key=len, reverse=True)
+
+    @property
+    def _passed_on(self) -> Mapping[str, str]:
+        return {name: os.environ[name] for name in self.keys if name in os.environ}
+
+    @property
+    def _logins(self) -> Mapping[str, Path]:
+        names = [each.removeprefix("~/") for each in self.login]
+        for name in (name for name in names if name.startswith("/") or ".." in name.split("/")):
+            raise InputError(
+                f"login: {name} must be a path inside your home folder, such as .codex/auth.json."
+            )
+        return {name: file for name in names if (file := Path.home() / name).is_file()}
+
+
+def _absolute(word: str) -> str:
+    """A script is named from where the user stands, and the command runs elsewhere."""
+    path = os.path.expanduser(word)  # noqa: PTH111
+    is_script = re.match(r"(~|\.\.?)/", word) or re.search(r"\.(py|sh|[cm]?js)$", word)
+    return os.path.abspath(path) if is_script and os.path.isfile(path) else word  # noqa: PTH100, PTH113
+
+
+def _installation(program: Path) -> Iterator[Path]:
+    """The folder that a program is installed in, or else the file alone. The same for its interpreter."""
+    real = program.resolve()
+    yield program
+    if (venv := program.parent.parent / "pyvenv.cfg").is_file():
+        yield venv.parent
+    if modules := [folder for folder in real.parents if folder.name == "node_modules"]:
+        yield modules[-1]
+    # The top of ~/.local and of ~/.cargo also holds the user's data and credentials.
+    elif real.parent.name in ("bin", "shims") and real.parent.parent.name not in (".local", ".cargo"):
+        yield real.parent.parent
+    with real.open("rb") as file:
+        line = re.match(r"#! *(?:\S*/env +(?:-\S+ +)*)?(\S+)", decode(file.readline(512)))
+    if line and (interpreter := shutil.which(line[1])) and Path(interpreter).resolve() != real:
+        yield from _installation(Path(interpreter))

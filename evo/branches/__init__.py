@@ -1,0 +1,1 @@
+"""A run's patch on a branch of the user's repository, and from there into their own."""
