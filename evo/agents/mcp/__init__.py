@@ -1,0 +1,1 @@
+"""Agents and tools behind MCP servers."""
