@@ -4,25 +4,27 @@ It is kept beside the journal, and believed only while the journal is the one th
 """
 
 import json
+import math
 import os
 import zlib
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from evo import journal
+from evo.analysis.credit import Credit, cost_of
 from evo.analysis.result import Summary
 from evo.core import candidate
 from evo.core.errors import InputError
 from evo.core.evaluation import Evaluation
-from evo.core.model import Usage
-from evo.journal import Entry, total
-from evo.journal.records import Call, Generation, Header, Proposed
+from evo.journal import Entry
+from evo.journal.records import Generation, Header, Proposed
 
 FILE_NAME = "digest.json"
-REVISION = 2
+REVISION = 3
 """Raise it with any change to what a digest holds."""
 UNITS = {
     "usd": "dollars",
@@ -38,6 +40,8 @@ COLUMNS = {
     "stages": ("stage", "reached", "stopped", "seconds"),
     "tallies": ("generation", "operator", "tier", "model", "proposed", *OUTCOMES, "gained", "tokens", "usd"),
     "calls": ("model", "purpose", "calls", "tokens", "usd"),
+    "parts": ("role", "name", "calls", "tokens", "usd"),
+    "ratings": ("reviewer", "candidate", "ratings", "hidden_passed"),
 }
 _SAMPLE = 4096
 
@@ -46,7 +50,7 @@ Row = dict[str, Any]
 
 @dataclass(frozen=True)
 class Digest:
-    """Plain JSON values. The rows of `stages`, `tallies` and `calls` are in the order of `COLUMNS`."""
+    """Plain JSON values. The rows of the tables that `COLUMNS` names are in its order."""
 
     run: Row
     identity: Row = field(default_factory=dict)
@@ -56,6 +60,25 @@ class Digest:
     stages: list[list[Any]] = field(default_factory=list)
     tallies: list[list[Any]] = field(default_factory=list)
     calls: list[list[Any]] = field(default_factory=list)
+    parts: list[list[Any]] = field(default_factory=list)
+    ratings: list[list[Any]] = field(default_factory=list)
+    authors: list[str] = field(default_factory=list)
+    """Of the patch that was handed in."""
+
+    def rows(self, table: str) -> list[Row]:
+        """The rows of a table, with the names of its columns."""
+        return [dict(zip(COLUMNS[table], row, strict=True)) for row in getattr(self, table)]
+
+    @property
+    def accepted(self) -> bool:
+        """Solved, and not refuted. Hidden tests grade only a run that comes to its end."""
+        run = self.run
+        return run["status"] == "finished" and run["solved"] and run["hidden_passed"] is not False
+
+    @property
+    def plan_only(self) -> bool:
+        """Whether it was asked for no patch, and so can neither solve its task nor fail to."""
+        return bool(self.identity.get("plan.only")) or self.run.get("stop_reason") == "planned"
 
 
 def stored(folder: Path) -> Digest | None:
@@ -81,7 +104,8 @@ def distil(folder: Path, *, keep: bool = False) -> Digest:
     except (LookupError, ValueError, TypeError, AttributeError):
         return reader.digest(damage="Its journal holds a record that evo cannot read.")
     digest = reader.digest()
-    if keep:
+    # A run that has not begun may yet be refused, and must then leave its folder empty.
+    if keep and (digest.generations or digest.budget):
         with suppress(OSError):  # It only saves time, and half of one is not believed.
             (folder / FILE_NAME).write_text(json.dumps([stamp, vars(digest)], separators=(",", ":")))
     return digest
@@ -94,17 +118,6 @@ def _stamp(folder: Path) -> list[int]:
         return [REVISION, size, zlib.crc32(head + os.pread(file.fileno(), _SAMPLE, max(size - _SAMPLE, 0)))]
 
 
-@dataclass(frozen=True)
-class _Bill:
-    """What one call cost."""
-
-    model: str
-    purpose: str
-    index: int
-    usage: Usage | None
-    """`None` if the server did not say."""
-
-
 class _Reader:
     """Follows a journal. What a raised budget writes anew, it keeps once."""
 
@@ -112,7 +125,7 @@ class _Reader:
         self.summary = Summary(folder)
         self.generations: dict[int, Row] = {}
         self.proposals: dict[int, Row] = {}
-        self.bills: list[_Bill] = []
+        self.credit = Credit()
         self.rejecters: dict[str, str] = {}
         """The stage that rejected a candidate, by the key of its evaluation."""
         self.stage_seconds: defaultdict[str, float] = defaultdict(float)
@@ -120,6 +133,7 @@ class _Reader:
 
     def __call__(self, entry: Entry) -> None:
         self.summary(entry)
+        self.credit(entry)
         data = entry.data
         if entry.holds(Evaluation):
             if data["rejected"]:
@@ -135,34 +149,32 @@ class _Reader:
             self.generations[data["generation"]] = row | {"seconds": entry.seconds} | data["metrics"]
             if not data["candidates"] and data["fitness"] == 1:
                 self._note_solution(0, entry.seconds)
-        elif entry.holds(Call):
-            purpose, _, index = entry.place.partition("/")
-            usage = Usage(**data["reply"]["usage"]) if data["reply"]["confirmed"] else None
-            self.bills.append(
-                _Bill(data["model"], purpose, int(index) if purpose == "propose" else -1, usage)
-            )
 
     def _note_solution(self, candidates: int, seconds: float) -> None:
         """Later proposals that happened to be answered sooner do not count, so timing changes no cost."""
         if self.to_solve is None:
-            bills = [bill for bill in self.bills if bill.index < candidates]
-            self.to_solve = _sum(bills) | {"seconds": seconds, "candidates": candidates}
+            bills = [bill for bill in self.credit.bills if bill.index < candidates]
+            self.to_solve = cost_of(bills) | {"seconds": seconds, "candidates": candidates}
 
     def digest(self, damage: str | None = None) -> Digest:
         header, ending = self.summary.header, None if damage else self.summary.ending
-        run = asdict(self.summary.spent) | _sum(self.bills) | {"status": "unfinished"}
+        run = asdict(self.summary.spent) | cost_of(self.credit.bills) | {"status": "unfinished"}
         run["passing"] = sum(map(_passes, self.proposals.values()))
         run["start_score"] = self.generations.get(0, {}).get("score")
+        run |= {"planner": self.credit.planner, "actions": self.credit.actions}
+        self._forget_uncounted_tokens()
         if header:
             run |= {
                 name: getattr(header, name)
-                for name in ("task", "strategy", "models", "seed", "tags", "search")
+                for name in ("task", "strategy", "models", "seed", "tags", "search", "started")
             }
         if ending:
             run |= {
                 name: getattr(ending, name) for name in ("stop_reason", "solved", "hidden_passed", "error")
             }
             run |= {name: getattr(ending.best, name) for name in _OF_THE_BEST}
+            run["confidence"] = ending.confidence
+            run["written_tests"] = None if ending.written_tests is None else len(ending.written_tests)
             run["status"] = {"error": "failed", "interrupted": "unfinished"}.get(
                 ending.stop_reason, "finished"
             )
@@ -170,15 +182,30 @@ class _Reader:
                 run |= {f"{cost}_to_solve": (self.to_solve or run)[cost] for cost in COSTS}
         if damage:
             run |= {"status": "failed", "error": damage}
+        identity = header.identity if header else {}
+        writers = {each["model"] for each in self.proposals.values() if each["model"]}
         return Digest(
             run=run,
-            identity=header.identity if header else {},
+            identity=identity,
             budget=ending.budget if ending else None,
             generations=list(self.generations.values()),
             stages=self._stages(header) if header else [],
             tallies=self._tallies(),
             calls=self._calls(),
+            parts=self.credit.parts(identity, writers),
+            ratings=list(self.credit.ratings(ending, regraded=self.summary.regraded is not None)),
+            authors=list(ending.finalists[0].authors) if ending and ending.finalists else [],
         )
+
+    def _forget_uncounted_tokens(self) -> None:
+        """The journal's sums take the tokens of a program that counts none as 0."""
+        uncounted = {bill.index for bill in self.credit.bills if bill.usage and not bill.counted}
+        for index in uncounted & self.proposals.keys():
+            self.proposals[index]["tokens"] = None
+        first = min(uncounted & self.proposals.keys(), default=math.inf)
+        for row in self.generations.values():
+            if row["candidates"] > first:
+                row["tokens"] = None
 
     def _stages(self, header: Header) -> list[list[Any]]:
         stopped = Counter(map(self._stopped_at, self.proposals.values()))
@@ -203,9 +230,9 @@ class _Reader:
 
     def _calls(self) -> list[list[Any]]:
         groups = defaultdict(list)
-        for bill in self.bills:
+        for bill in self.credit.bills:
             groups[bill.model, bill.purpose].append(bill)
-        return [[*key, *_sum(groups[key]).values()] for key in sorted(groups)]
+        return [[*key, *cost_of(groups[key]).values()] for key in sorted(groups)]
 
 
 _OF_THE_BEST = ("fitness", "tests_passed", "tests_total", "score")
@@ -221,13 +248,12 @@ def _passes(proposal: Row) -> bool:
 
 
 def _tally(proposals: list[Row]) -> list[float | None]:
-    outcomes, prices = [each["outcome"] for each in proposals], [each["usd"] for each in proposals]
-    sums = [sum(each[name] for each in proposals) for name in ("gained", "tokens")]
-    return [len(proposals), *map(outcomes.count, OUTCOMES), *sums, None if None in prices else sum(prices)]
+    outcomes = [each["outcome"] for each in proposals]
+    sums = [known_sum(each[name] for each in proposals) for name in ("gained", "tokens", "usd")]
+    return [len(proposals), *map(outcomes.count, OUTCOMES), *sums]
 
 
-def _sum(bills: list[_Bill]) -> Row:
-    """One reply without usage makes the sum unknown: the rest alone would pass for the whole."""
-    usages = [bill.usage for bill in bills if bill.usage]
-    usage = total(usages) if len(usages) == len(bills) else None
-    return {"model_calls": len(bills), "tokens": usage and usage.tokens, "usd": usage and usage.usd}
+def known_sum(amounts: Iterable[float | None]) -> float | None:
+    """Unknown, if any part is."""
+    parts = list(amounts)
+    return None if None in parts else sum(filter(None, parts))

@@ -5,6 +5,7 @@ import math
 import platform
 import uuid
 from contextlib import suppress
+from datetime import UTC, datetime
 from importlib import metadata
 from pathlib import Path
 
@@ -76,7 +77,8 @@ class RunFolder:
         self.write(".gitignore", b"*\n")
         names = plan.task.name, plan.settings.strategy_name, plan.ensemble.label, plan.settings.seed
         facts = plan.identity, _versions(), SEARCH, plan.task.tags
-        header = Header(journal.FORMAT, uuid.uuid4().hex, *names, *facts)
+        started = datetime.now(UTC).isoformat(timespec="milliseconds")
+        header = Header(journal.FORMAT, uuid.uuid4().hex, *names, *facts, started)
         self.journal.append("run", header.id, header)
         return header
 
@@ -108,6 +110,7 @@ def write_whole(path: Path, content: bytes) -> None:
     """Replace a file in one step, so that no kill leaves half of it."""
     unfinished = path.with_name(f".{path.name}.part")
     try:
+        path.parent.mkdir(exist_ok=True)
         unfinished.write_bytes(content)
         unfinished.replace(path)
     except OSError as error:

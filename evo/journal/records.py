@@ -34,6 +34,8 @@ class Header:
     """The revision of evo's search. Another one would not ask for the replies that this run has bought."""
     tags: tuple[str, ...] = ()
     """The task's."""
+    started: str | None = None
+    """When the run was first started: UTC, in ISO 8601."""
 
 
 @dataclass(frozen=True)
@@ -132,6 +134,14 @@ class Planned:
 
     author: str | None
     text: str
+
+
+@dataclass(frozen=True)
+class Tryout:
+    """What came of running model-written tests on the unpatched code."""
+
+    flaw: str | None
+    """Why they are of no use; `None` if some of them fail as they should."""
 
 
 @dataclass(frozen=True)
