@@ -1,6 +1,7 @@
 """A session of the official SDK with an MCP server that runs on a desk. Importing this loads the SDK."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 from importlib.metadata import version
@@ -15,6 +16,10 @@ from mcp.shared.message import SessionMessage
 from evo.agents.desk import Desk
 from evo.agents.wire import START_SECONDS, Wire
 from evo.core.errors import ProviderError
+
+# Else the SDK prints a traceback for each notification that it cannot read. `client` is its session's log.
+for _name in ("mcp", "client"):
+    logging.getLogger(_name).addHandler(logging.NullHandler())
 
 MAX_PAGES = 100
 
