@@ -75,9 +75,12 @@ class Program(Access, ABC):
         run, parent = step.run, brief.parent.candidate
         messages = run.prompts.work(brief, TEST_COMMAND if run.shared[Desks].can_test else None)
         reply = await step.ask(_Turn(self, run, parent), messages)
-        if not reply.hunks:
-            raise RefusedEditError(reply.problem or "No file changed that a patch may change.")
-        return edits.from_hunks(parent, (edits.Hunk(*each) for each in reply.hunks)).changes
+        if reply.hunks:
+            return edits.from_hunks(parent, (edits.Hunk(*each) for each in reply.hunks)).changes
+        # An agent that cannot write files answers with blocks. A text that was cut may lack one.
+        if "SEARCH" in reply.text and not reply.problem and len(reply.text) < MAX_TEXT:
+            return edits.apply_reply(reply.text, parent)
+        raise RefusedEditError(reply.problem or "No file changed that a patch may change.")
 
 
 @dataclass(frozen=True)
