@@ -16,11 +16,11 @@ from benchmarks.simulated import Simulated
 from evo.core.candidate import Candidate
 from evo.core.evaluation import Evaluation, Scored
 from evo.core.report import Suspect
+from evo.experiment.arena import Arena, get_ready
 from evo.experiment.composer import Composer
 from evo.experiment.ensemble import assemble
 from evo.experiment.folder import RunFolder
 from evo.experiment.plan import make_plan
-from evo.experiment.search import Search, get_ready
 from evo.experiment.settings import Config, Settings
 from evo.journal import Entry, Journal, Ledger, read
 from evo.journal.records import Call
@@ -114,17 +114,17 @@ class Lab:
         plan = make_plan(_config(*self.keys(Setting()), f"out={self.folder / 'run'}"), scratch)
         async with AsyncExitStack() as stack:
             run_folder = stack.enter_context(closing(RunFolder(plan)))
-            search = await get_ready(plan, run_folder, scratch, stack)
-            yield partial(self._run, search, Memo(search.cascade))
+            arena = await get_ready(plan, run_folder, scratch, stack)
+            yield partial(self._run, arena, Memo(arena.cascade))
 
-    async def _run(self, search: Search, memo: Memo, setting: Setting, seed: int) -> Outcome:
-        settings, ledger, start = Settings.of(_config(*self.keys(setting))), Ledger(), search.start
+    async def _run(self, arena: Arena, memo: Memo, setting: Setting, seed: int) -> Outcome:
+        settings, ledger, start = Settings.of(_config(*self.keys(setting))), Ledger(), arena.start
         entries: list[Entry] = []
         with tempfile.TemporaryDirectory() as folder, closing(Journal(Path(folder))) as journal:
             journal.follow(ledger, entries.append)
             steps = Steps(journal, ledger, settings.budget)
             run = replace(
-                search.run,
+                arena.run,
                 seed=seed,
                 agents=assemble(settings).agents,
                 router=settings.router,

@@ -73,9 +73,30 @@ class Result:
         best = self.best
         tests = f"{best.tests_passed} of {best.tests_total} tests pass"
         tests += "" if best.score is None else f", and the score is {best.score:g}"
+        why = _STOPPED[self.stop_reason]
+        if self.stop_reason == "planned":
+            return why
+        if self.written_tests == ():
+            none = "None that a model wrote fails on the code as it is: it may meet the goal already."
+            return f"Not solved: no test shows the goal. {none if self.stop_reason == 'exhausted' else why}"
+        note = (
+            f" The tests of the goal, in {self.written_tests[0]}, are model-written."
+            if self.written_tests
+            else ""
+        )
         if not self.solved:
-            return f"Not solved: {tests}. {_STOPPED[self.stop_reason]}"
-        return f"{_HIDDEN[self.hidden_passed]}: {tests}."
+            return f"Not solved: {tests}. {why}{note}"
+        return f"{_HIDDEN[self.hidden_passed]}: {tests}.{note}"
+
+    def objection(self, least: float | None) -> str | None:
+        """Why `ci=true` does not let it pass, given the `least` confidence of the reviewers; or `None`."""
+        if not self.accepted:
+            return None if self.stop_reason == "planned" else "No patch was accepted."
+        if least and self.confidence is None:
+            return "No reviewer rated the patch. Raise the budget, or set review.min_confidence=0."
+        if least and self.confidence is not None and self.confidence < least:
+            return f"The reviewers' confidence is {self.confidence:.2f}. review.min_confidence is {least:g}."
+        return None
 
     @property
     def cost(self) -> str:
@@ -109,7 +130,7 @@ _STOPPED: dict[StopReason, str] = {
     "tokens": "The next call could have passed the budget of tokens.",
     "minutes": "The budget of minutes is used up.",
     "exhausted": "There was nothing left to try.",
-    "planned": "Only a plan was asked for.",
+    "planned": "Planned. No patch was asked for.",
     "interrupted": "The run was interrupted.",
     "error": "The run stopped on an error.",
 }

@@ -44,4 +44,6 @@ def _one_run(config: Config) -> int:
         raise KeyboardInterrupt
     if result.error:
         raise EvoError(result.error)
-    return int(plan.settings.ci and not result.accepted)
+    if plan.settings.ci and (objection := result.objection(plan.settings.least_confidence)):
+        raise EvoError(objection)
+    return 0

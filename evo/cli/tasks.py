@@ -1,7 +1,6 @@
 """`evo tasks`. Each action returns its exit status."""
 
 import asyncio
-import logging
 import os
 import shlex
 import textwrap
@@ -21,8 +20,6 @@ from evo.tasks.making import Maker, Outcome
 from evo.tasks.quixbugs import import_quixbugs
 from evo.tasks.scaffold import scaffold
 from evo.tasks.swe_bench import import_swe_bench
-
-log = logging.getLogger(__name__)
 
 
 def show(arguments: Namespace) -> int:
@@ -75,7 +72,7 @@ def quixbugs(arguments: Namespace) -> int:
     return _follow(import_quixbugs(_maker(arguments), arguments.folder, only=arguments.only), arguments)
 
 
-async def _check_all(names: list[str], kind: sandbox.Kind | None) -> int:
+async def _check_all(names: list[str], kind: sandbox.Kind) -> int:
     cores, width = cpu_count(), max(len(Path(name).name) for name in names)
     slots, workers = asyncio.Semaphore(cores), cores // len(names) or 1
 
@@ -94,15 +91,9 @@ async def _check_all(names: list[str], kind: sandbox.Kind | None) -> int:
     return sound
 
 
-def _sandbox(arguments: Namespace) -> sandbox.Kind | None:
-    """Only the user may say "none", because that also lets a task run its own command on the host."""
+def _sandbox(arguments: Namespace) -> sandbox.Kind:
     show_log()
-    if arguments.sandbox == "none":
-        return "none"
-    if (kind := asyncio.run(sandbox.choose())) != "none":
-        return kind
-    log.warning("No sandbox works on this machine, so the tests run with your own rights.")
-    return None
+    return "none" if arguments.sandbox == "none" else asyncio.run(sandbox.insist("--sandbox none"))
 
 
 def _maker(arguments: Namespace) -> Maker:

@@ -51,8 +51,10 @@ async def _timed_run(limits: Timeouts, bench: Bench) -> tuple[Report, float]:
     return await bench.test(limits), time.monotonic() - began
 
 
-async def measure_baseline(task: Task, files: Files, toolchain: Toolchain, executor: Executor) -> Criteria:
-    """The criteria for `task`. Raises `InputError` if its tests cannot run, or leave nothing to do."""
+async def measure_baseline(
+    task: Task, files: Files, toolchain: Toolchain, executor: Executor, *, wish: bool = False
+) -> Criteria:
+    """The criteria for `task`. Raises `InputError` if its tests cannot run, or all pass for no `wish`."""
     runs = await _first_runs(task, executor)
     first = runs.cold[0]
     expected = _expect(task, first, runs.limits)
@@ -78,7 +80,8 @@ async def measure_baseline(task: Task, files: Files, toolchain: Toolchain, execu
         flaky=flaky,
         cold=bool(_unsteady([first, runs.warm[0]]) - flaky),
     )
-    diagnosis.check_wish(task, first, criteria)
+    criteria = replace(criteria, blind=not (criteria.targets or criteria.awaited or task.score))
+    diagnosis.check_wish(task, first, criteria, may_be_blind=wish or task.blind)
     could_be_luck = (criteria.targets or criteria.awaited) and not criteria.awaited & first.unbuilt.keys()
     return replace(criteria, repeats=(3 if min(runs.seconds) < 1 else 1) if could_be_luck else 0)
 

@@ -81,11 +81,12 @@ class Bench:
         self.toolchain = tools = site.toolchain
         self._fresh = self._compiled = fresh
         self._changes: Changes = {}
+        self._added = site.snapshot.added
         with _as_machinery():
             self._folder = Path(tempfile.mkdtemp(prefix="bench-", dir=site.scratch))
             root, scratch = self._folder / "repo", self._folder / "scratch"
             scratch.mkdir()
-            self._workspace = Workspace(site.source, root, site.links)
+            self._workspace = Workspace(site.source, root, site.links, site.snapshot.added)
         readable = (*tools.readable, *site.links.values())
         hidden = (*site.hidden, *tools.withheld)
         profile = Profile(root, scratch, readable, hidden, tools.env(root, scratch), through=tools.through)
@@ -111,6 +112,7 @@ class Bench:
     ) -> Report:
         """Run the task's tests on what is checked out. Under pytest, those in `spare` pass unrun."""
         await self._compile()
+        also = [*also, *self._written]
         return await self._run(
             self.box, timeouts, cold=cold or self._fresh, trace=trace, also=also, spare=spare
         )
@@ -121,7 +123,7 @@ class Bench:
             self._paused_with = reach
             self.checkout({})
             with _as_machinery():
-                order = {"reach": reach.functions, "sparable": reach.sparable}
+                order = {"reach": reach.functions, "sparable": reach.sparable, "also": self._written}
                 await pause_tests(self._pausing, self.toolchain, timeout=timeouts.run, **order)
                 if not all(_CACHES.search(path) for path in self._workspace.checkout({})):
                     await self._pausing.close()  # Each fork would miss the files that the imports made.
@@ -135,6 +137,11 @@ class Bench:
         """End its processes and delete its files."""
         await asyncio.gather(self.box.close(), self._pausing.close())
         await asyncio.to_thread(discard, self._folder)
+
+    @property
+    def _written(self) -> list[str]:
+        """The model-written tests, which run whatever files the command names."""
+        return [path for path in self._added if path not in self._changes]
 
     async def _compile(self) -> None:
         """Before any patched run, have pytest compile the unpatched tests: a workspace keeps only that."""

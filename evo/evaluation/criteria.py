@@ -53,6 +53,10 @@ class Criteria:
     """The tests behave otherwise in a forked interpreter, so each run needs a new one."""
     repeats: int = 0
     """How many more runs have to bear out a pass."""
+    blind: bool = False
+    """No test shows the goal, and there is no score. So a pass says only that nothing broke."""
+    guided: bool = False
+    """A model wrote the tests that have to pass. They earn nothing while one of `kept` fails."""
 
     def judge(self, report: Report, so_far: Evaluation) -> Evaluation:
         """`so_far`, with the verdict on `report`.
@@ -72,6 +76,8 @@ class Criteria:
         found = set().union(*groups.values())
         surprises = len({*failed, *errors} - known - found - self.awaited)
         earned = len(known & passed) + sum(_credit(*each, passed, errors) for each in groups.items())
+        if self.guided and not self.kept <= passed:
+            earned = len(self.kept & passed)
         weight = len(known) + len(groups) + surprises / (surprises + 1)
 
         tests = {*known, *found, *failed, *(group or COMMAND for group in groups if not groups[group])}

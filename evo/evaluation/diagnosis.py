@@ -45,7 +45,7 @@ def check_runs(task: Task, files: Files, toolchain: Toolchain, report: Report, c
             )
 
 
-def check_wish(task: Task, report: Report, criteria: Criteria) -> None:
+def check_wish(task: Task, report: Report, criteria: Criteria, *, may_be_blind: bool) -> None:
     """Raise `InputError` if `must_pass` names no test, or if there is nothing for a patch to achieve."""
     known = {*report.passed, *report.failed, *report.skipped, *report.unbuilt}
     for pattern in task.must_pass or ():
@@ -53,11 +53,12 @@ def check_wish(task: Task, report: Report, criteria: Criteria) -> None:
             raise InputError(
                 f"must_pass: no test is named '{pattern}'. {did_you_mean(pattern, sorted(known)[:500])}"
             )
-    if not (criteria.targets or criteria.awaited or task.score or task.blind):
+    if criteria.blind and not may_be_blind:
         aside = f" ({len(criteria.flaky)} flaky ones are set aside)" if criteria.flaky else ""
         raise InputError(
             f"No test of {task.name} that counts fails{aside}, so no patch could be told from none. "
-            "Add a test that fails until the goal is met, or a `score` command to maximise."
+            "Add a test that fails until the goal is met, or a `score` command to maximise; "
+            "or say what you want with goal=, and a model writes the tests."
         )
     if not (criteria.targets or criteria.awaited or criteria.kept):
         raise InputError(f"No test of {task.name} counts. To go by the score alone, set `test` to `true`.")

@@ -22,6 +22,11 @@ _NAMES_ITS_FILE = re.compile(r"[^:]+\.(py|rs|[cm]?[jt]s)::")
 _NONSENSE = ") This is no program in any language. (\n"
 
 
+def is_test_file(path: str) -> bool:
+    """Whether a runner would look for tests in it, going by its name."""
+    return bool(_TEST_FILE.search(path))
+
+
 async def grade(task: Task, criteria: Criteria, candidate: Candidate, bench: Bench) -> Grade:
     """It passes if every visible test that counts does, and every hidden test has run and passed."""
     criteria = _with_hidden(task, criteria)
@@ -40,7 +45,7 @@ async def grade(task: Task, criteria: Criteria, candidate: Candidate, bench: Ben
     reported = {*report.passed, *report.failed, *report.skipped}
     by_file = any(map(_NAMES_ITS_FILE.match, reported))
     for path, text in task.hidden.items():
-        if not _TEST_FILE.search(path) or criteria.sets_aside(path):
+        if not is_test_file(path) or criteria.sets_aside(path):
             continue
         if any(_is_from(path, test) for test in reported):
             continue

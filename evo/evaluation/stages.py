@@ -125,7 +125,7 @@ class Tests:
             so_far = replace(so_far, provisional=False, at_best=False)
             report = await _in_full(trial, replace(usual, run=3 * usual.run, test=5 * usual.test))
         verdict = criteria.judge(report, so_far)
-        if trial.task.blind and verdict.passed and not trial.candidate.changes:
+        if criteria.blind and verdict.passed and not trial.candidate.changes:
             return _reject(replace(verdict, fitness=0.0), "(goal)", _UNCHANGED)
         return verdict
 

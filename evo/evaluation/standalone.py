@@ -45,14 +45,14 @@ async def workshop(
 
 @asynccontextmanager
 async def judging(
-    task: Task, *, sandbox: Kind | None = None, workers: int = 1
+    task: Task, *, sandbox: Kind | None = None, workers: int = 1, wish: bool = False
 ) -> AsyncIterator[tuple[Cascade, Snapshot]]:
     """The default cascade for `task`, and the snapshot that its candidates lie on.
 
-    Raises `InputError` for any task that a run would refuse.
+    Raises `InputError` for a task whose tests cannot run, or all pass although it is no `wish`.
     """
     async with workshop(task, sandbox=sandbox, workers=workers) as shop:
-        criteria = await measure_baseline(task, shop.snapshot, shop.toolchain, shop.executor)
+        criteria = await measure_baseline(task, shop.snapshot, shop.toolchain, shop.executor, wish=wish)
         stages: dict[str, Stage] = {"syntax": Syntax(), "lint": Lint(), "tests": Tests(), "score": Score()}
         cascade = Cascade(task, shop.editable, criteria, stages, shop.executor, traceable=False)
         try:

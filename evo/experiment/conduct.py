@@ -8,10 +8,12 @@ from functools import partial
 from pathlib import Path
 
 from evo.analysis.result import Result, Summary
+from evo.core.candidate import Candidate
+from evo.experiment.arena import get_ready
 from evo.experiment.folder import RunFolder, write_whole
 from evo.experiment.interrupts import Interrupts
 from evo.experiment.plan import Plan, make_plan
-from evo.experiment.search import Finish, get_ready
+from evo.experiment.search import Finish, Search
 from evo.experiment.settings import Config
 from evo.experiment.tuning import tuned
 from evo.journal import cannot_write
@@ -69,15 +71,17 @@ def _is_finished(plan: Plan, folder: RunFolder) -> bool:
     ending = folder.summary.ending
     if ending is None or ending.stop_reason in CUT_SHORT:
         return False
+    if plan.settings.least_confidence is not None and ending.solved and ending.confidence is None:
+        return False  # It ended without `ci=true`, so nobody may have been asked.
     return ending.budget == vars(plan.settings.budget) and (folder.path / "best.patch").exists()
 
 
 async def _search(
     plan: Plan, folder: RunFolder, scratch: Path, when_ready: Callable[[], None], stack: AsyncExitStack
 ) -> Finish:
-    search = await get_ready(plan, folder, scratch, stack)
+    arena = await get_ready(plan, folder, scratch, stack)
     when_ready()
-    return await search.finish()
+    return await Search(arena).finish()
 
 
 def _save(finish: Finish | None, plan: Plan, folder: RunFolder) -> None:
@@ -85,11 +89,21 @@ def _save(finish: Finish | None, plan: Plan, folder: RunFolder) -> None:
     if finish is None or (folder.summary.ending and finish.ending.stop_reason == "interrupted"):
         folder.keep()
         raise KeyboardInterrupt(f"The run is saved in {folder.path}.")
-    folder.write("best.patch", export_patch(plan.snapshot, finish.best.candidate))
+    _write_patches(finish, plan, folder)
     ending, graded = finish.ending, folder.summary.regraded
     if graded and graded.best.id == ending.best.id:  # The replay knows only this patch's first verdict.
         ending = replace(ending, solved=graded.solved, hidden_passed=graded.hidden_passed, best=graded.best)
     folder.journal.append("end", uuid.uuid4().hex, ending)
+
+
+def _write_patches(finish: Finish, plan: Plan, folder: RunFolder) -> None:
+    best = export_patch(plan.snapshot, finish.best.candidate)
+    folder.write("best.patch", best)
+    for each in finish.finalists:
+        patch = best if each is finish.best else export_patch(plan.snapshot, each.candidate)
+        folder.write(f"finalists/{each.id}.patch", patch)
+    if finish.written:
+        folder.write("tests.patch", export_patch(plan.snapshot, Candidate(plan.snapshot, finish.written)))
 
 
 def publish(summary: Summary, *, plots: bool) -> Result:

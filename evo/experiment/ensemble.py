@@ -37,7 +37,7 @@ class _Seat:
 
 
 @dataclass(frozen=True)
-class _Member:
+class Member:
     """An agent or a model, in its place."""
 
     place: Tier | Role
@@ -78,11 +78,11 @@ class _Member:
 class Ensemble:
     """Who writes the edits of a run, and who plans, writes tests and reviews."""
 
-    members: tuple[_Member, ...]
+    members: tuple[Member, ...]
     budget: Budget
 
     @cached_property
-    def _seated(self) -> list[tuple[_Member, Agent, float | None]]:
+    def _seated(self) -> list[tuple[Member, Agent, float | None]]:
         return [(each, *each.seated(self.budget)) for each in self.members]
 
     @cached_property
@@ -138,8 +138,8 @@ def assemble(settings: Settings) -> Ensemble:
             "models.api_base holds a key or a password, which would be stored with the run. Take it out, "
             "and put it in the environment: EVO_API_KEY, or the provider's usual variable."
         )
-    members: dict[tuple[str, str], _Member] = {}
-    for place, key, node in _nodes(settings):
+    members: dict[tuple[str, str], Member] = {}
+    for place, key, node in nodes(settings):
         member = make_member(place, key, node)
         if members.setdefault((place, member.writer.name), member) is not member:
             where = f"the {place} {'tier' if place in _TIERS else 'role'}"
@@ -155,8 +155,9 @@ def _check_places(ensemble: Ensemble, settings: Settings) -> None:
     writers = [each.writer for each in ensemble.members if each.place in _TIERS]
     if not writers:
         raise InputError("models.fast.name has no value. Name the model to use, as its server calls it.")
-    by_name = any(isinstance(settings.models.get(tier), str) for tier in _TIERS)
-    if by_name and any(isinstance(each, OfflineAgent) for each in writers):
+    if isinstance(settings.models.get("fast"), str):
+        raise InputError(f"models.fast cannot be a name. Write models={settings.models['fast']}.")
+    if isinstance(settings.models.get("strong"), str) and isinstance(writers[0], OfflineAgent):
         raise InputError("The offline engine's budget is far too large for an agent. Name one with models=.")
     if isinstance(settings.review, Panel) and not ensemble.fills("review"):
         raise InputError("review=panel needs a language model. Name one with models=, or use review=static.")
@@ -168,11 +169,11 @@ def _check_places(ensemble: Ensemble, settings: Settings) -> None:
         )
 
 
-def make_member(place: Tier | Role, key: str, node: Config) -> _Member:
+def make_member(place: Tier | Role, key: str, node: Config) -> Member:
     """The agent or model that `node` describes. Raises `InputError` if it has no key, or is not installed."""
     seat = build(_Seat, _take(node, _Seat), f"{key}.")
     pace = build(Pace, _take(node, Pace), f"{key}.")
-    member = _Member(place, key, seat, pace, component(node, key))
+    member = Member(place, key, seat, pace, component(node, key))
     if isinstance(member.model, ApiModel):
         member.model.check_access()
     elif member.model:
@@ -180,7 +181,9 @@ def make_member(place: Tier | Role, key: str, node: Config) -> _Member:
     return member
 
 
-def _nodes(settings: Settings) -> Iterator[tuple[Tier | Role, str, Config]]:
+def nodes(settings: Settings) -> Iterator[tuple[Tier | Role, str, Config]]:
+    """The place, the key and the config of each model or agent in use."""
+
     def named(name: str) -> tuple[str, Config]:
         return f"agents.{name}", dict(settings.agents[name])
 

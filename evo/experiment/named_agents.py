@@ -45,6 +45,8 @@ def define(name: str, own: Mapping[str, Any], key: str = "agents") -> Config:
         raise InputError(f"{key} cannot be '{name}'. {did_you_mean(name, known)}")
     if not isinstance(given := own.get(name, {}), dict):
         raise InputError(f"agents.{name} cannot be {given!r}. Give it a `kind`, and that kind's keys.")
+    if name not in names({}) and not {"kind", "_target_"} & given.keys():
+        raise InputError(f"agents.{name} needs a `kind`: {', '.join(KINDS)}, or the name of a preset.")
     return _node({"kind": name, **given}, name, own)
 
 

@@ -28,7 +28,7 @@ from evo.experiment.plan import task_hashes, task_version
 from evo.journal import Journal
 from evo.journal.records import Best, Ending, Grade, Header
 from evo.repo import Snapshot, find_tasks, import_patch, load_task
-from evo.sandbox import Kind, choose
+from evo.sandbox import Kind, insist
 
 
 @dataclass(frozen=True)
@@ -132,12 +132,7 @@ def _read(folder: Path, status: str, places: Mapping[str, str]) -> _Stored:
 async def _grade_all(
     groups: Sequence[Sequence[_Stored]], sandbox: str, note: Callable[[Regrade], None]
 ) -> None:
-    kind: Kind = "none" if sandbox == "none" else await choose()
-    if kind == "none" and sandbox != "none":
-        raise InputError(
-            "No sandbox works on this machine, and the patches would run with your own rights. "
-            "Accept that risk with --sandbox none."
-        )
+    kind: Kind = "none" if sandbox == "none" else await insist("--sandbox none")
     cores = cpu_count()
     slots, workers = asyncio.Semaphore(cores), math.ceil(cores / (len(groups) or 1))
 
@@ -154,7 +149,8 @@ async def _grade_task(runs: Sequence[_Stored], kind: Kind, workers: int) -> list
     advice = " If the task has moved, name its new place with --task."
     try:
         task, advice = load_task(place, goal=goal, test=test), ""
-        async with judging(task, sandbox=kind, workers=workers) as (cascade, snapshot):
+        wish = any(run.ending.written_tests is not None for run in runs)
+        async with judging(task, sandbox=kind, workers=workers, wish=wish) as (cascade, snapshot):
             grader = _Grader(cascade, snapshot, kind)
             return await all_of(map(grader.regrade, runs))
     except EvoError as error:
@@ -210,11 +206,13 @@ class _Grader:
         return evaluation, await self._cascade.grade(candidate) if self._cascade.task.hidden else None
 
     def _ending(self, before: Ending, found: Evaluation, grade: Grade | None) -> Ending:
-        criteria = self._cascade.criteria
+        criteria, hidden = self._cascade.criteria, grade.passed if grade else None
+        if before.written_tests is not None:  # Those tests are the run's own, and their verdict stands.
+            return replace(before, solved=before.solved and found.passed, hidden_passed=hidden)
         return replace(
             before,
             solved=found.passed,
-            hidden_passed=grade.passed if grade else None,
+            hidden_passed=hidden,
             best=Best.of(before.best.id, found),
             sandbox=self._kind,
             flaky=tuple(sorted(criteria.flaky)),

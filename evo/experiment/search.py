@@ -1,22 +1,20 @@
-"""One run's search, from the unpatched tests to the hidden grade."""
+"""One run's search, from its plan to the hidden grade."""
 
 import asyncio
-from contextlib import AsyncExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 
-from evo import edits, sandbox
-from evo.agents.desk import Desks
-from evo.core.errors import EvoError, InputError
-from evo.core.evaluation import Evaluation, Scored
-from evo.evaluation import Cascade, Criteria, measure_baseline, prepare
-from evo.evaluation.bench import Site
-from evo.evaluation.toolchain import require_consent
-from evo.experiment.folder import RunFolder
-from evo.experiment.plan import Plan
-from evo.journal.records import Best, Ending, Grade, StopReason
-from evo.runtime import Calls, Run, Steps
+from evo.core.candidate import Candidate, Files
+from evo.core.errors import EvoError
+from evo.core.evaluation import Scored
+from evo.evaluation import written
+from evo.experiment.arena import Arena
+from evo.journal.records import Best, Ending, Finalist, Grade, Planned, StopReason, Tryout
+from evo.operators import Panel, adopt, make_plan, reproduce
+from evo.runtime import BudgetReachedError, Run
+
+FINALISTS = 5
+"""So many patches are kept for a person to choose from."""
 
 
 @dataclass(frozen=True)
@@ -25,132 +23,114 @@ class Finish:
 
     ending: Ending
     best: Scored
+    finalists: list[Scored]
+    written: Files
+    """The model-written tests."""
     crash: Exception | None = None
     """An error that evo does not understand, as from a user's own strategy. Its traceback must be shown."""
 
 
-@dataclass(frozen=True)
 class Search:
-    """A run that is ready to go: its tests work, and its start has been judged."""
+    """Takes a run that is ready to its end."""
 
-    plan: Plan
-    run: Run
-    cascade: Cascade
-    start: Scored
-    sandbox: sandbox.Kind
+    def __init__(self, arena: Arena) -> None:
+        self._given = self._arena = arena
+        self._settings = arena.plan.settings
 
     async def finish(self) -> Finish:
         """Run the strategy, then confirm and grade its one candidate. If that is cut short, say why."""
-        run = self.run
         try:
-            winner = await run.follow(self.plan.settings.strategy, self.start)
+            if reason := await self._prepare():
+                return self._finish(reason)
+            run = self._arena.run
+            winner = await run.follow(self, self._arena.start)
             if winner.evaluation.passed:
                 winner = await run.confirm(winner, final=True)
-            return Finish(self._ending(run.stop_reason, winner, await self._grade(winner)), winner)
+            return self._finish(run.stop_reason, winner, await self._grade(winner))
         except asyncio.CancelledError:
-            return Finish(self._ending("interrupted", run.best), run.best)
+            return self._finish("interrupted")
         except EvoError as error:
-            return Finish(self._ending("error", run.best, error=str(error)), run.best)
+            return self._finish("error", error=str(error))
         except Exception as crash:
-            return Finish(self._ending("error", run.best, error=repr(crash)), run.best, crash)
+            return replace(self._finish("error", error=repr(crash)), crash=crash)
+
+    async def search(self, run: Run, start: Scored) -> Scored:
+        """The strategy; and a review of its patch, where the tests alone are not to be trusted."""
+        winner = await self._settings.strategy.search(run, start)
+        if isinstance(run.review, Panel) and winner.evaluation.passed and (self._settings.ci or run.blind):
+            await run.review.assess(run, winner)
+        return winner
+
+    async def _prepare(self) -> StopReason | None:
+        """Get a plan, and tests for a wish, where they are needed. Says why if the run ends here."""
+        run, given = self._arena.run, self._settings.plan
+        try:
+            if given.text:
+                adopt(run, Planned(given.author, given.text))
+            elif given.only or run.roles.get("plan"):
+                adopt(run, await make_plan(run, self._arena.start))
+            if given.only:
+                return "planned"
+            return None if not run.blind or await self._write_tests() else "exhausted"
+        except BudgetReachedError as reached:
+            return reached.limit
+
+    async def _write_tests(self) -> bool:
+        arena = self._arena
+        cascade, snapshot = arena.cascade, arena.site.snapshot
+        task = replace(cascade.task, goal=arena.run.goal)
+        path, example = written.place(task, snapshot, cascade.criteria)
+
+        async def try_out(text: str) -> Tryout:
+            job = partial(written.try_out, task, cascade.criteria, Candidate(snapshot, {path: text}))
+            return await cascade.executor.run(job, fresh=True)
+
+        text = await reproduce(arena.run, arena.start, path, example, self._settings.wish.attempts, try_out)
+        if text:
+            self._arena = await arena.with_tests(written.guided(task, cascade.criteria), {path: text})
+        return bool(text)
 
     async def _grade(self, winner: Scored) -> bool | None:
-        if not self.plan.task.hidden:
+        """The rated finalists are graded too, once nothing can change, to see how well reviewers foretell."""
+        arena, run = self._arena, self._arena.run
+        if not arena.plan.task.hidden:
             return None
-        grading = partial(self.cascade.grade, winner.candidate)
-        return (await self.run.steps.do(Grade, "grade", winner.id, grading, timed=False)).passed
+        grades = []
+        for each in [winner, *(each for each in run.finalists if each.id in run.ratings)]:
+            # A model-written test may be wrong, so it has no say in the grade.
+            alone = each.candidate.changed(dict.fromkeys(arena.site.snapshot.added))
+            grading = partial(self._given.cascade.grade, alone)
+            grades.append(await run.steps.do(Grade, "grade", each.id, grading, timed=False))
+        return grades[0].passed
 
-    def _ending(
-        self, reason: StopReason, best: Scored, hidden: bool | None = None, error: str | None = None
-    ) -> Ending:
-        found, criteria = best.evaluation, self.cascade.criteria
-        return Ending(
+    def _finish(
+        self,
+        reason: StopReason,
+        best: Scored | None = None,
+        hidden: bool | None = None,
+        error: str | None = None,
+    ) -> Finish:
+        arena, run, criteria = self._arena, self._arena.run, self._arena.cascade.criteria
+        best = best or run.best
+        rivals = [each for each in run.finalists if each.id != best.id and not best.beats(each)]
+        rivals.sort(key=lambda each: -run.ratings.get(each.id, -1))
+        finalists = [best, *(each for each in rivals if each.candidate.changes)][:FINALISTS]
+        finalists = finalists if best.candidate.changes else []
+        ending = Ending(
             stop_reason=reason,
-            solved=found.passed,
+            solved=best.evaluation.passed and not criteria.blind,
             hidden_passed=hidden,
-            best=Best.of(best.id, found),
-            sandbox=self.sandbox,
-            flaky=tuple(sorted(criteria.flaky)),
+            best=Best.of(best.id, best.evaluation),
+            sandbox=arena.site.sandbox,
+            flaky=tuple(sorted(criteria.flaky | self._given.cascade.criteria.flaky)),
             skipped=tuple(sorted(criteria.skippable - criteria.targets)),
             error=error,
-            budget=vars(self.plan.settings.budget),
+            budget=vars(self._settings.budget),
+            finalists=tuple(
+                Finalist(each.id, tuple(sorted(each.authors)), each.size, run.ratings.get(each.id))
+                for each in finalists
+            ),
+            confidence=run.ratings.get(best.id),
+            written_tests=tuple(arena.site.snapshot.added) if run.blind else None,
         )
-
-
-async def get_ready(plan: Plan, folder: RunFolder, scratch: Path, stack: AsyncExitStack) -> Search:
-    """Start the sandbox, try the task's tests, and meanwhile load litellm. `stack` takes it all down."""
-    settings, task = plan.settings, plan.task
-    steps = Steps(folder.journal, folder.summary.ledger, settings.budget)
-    trying = asyncio.create_task(_try_tests(plan, steps, scratch, stack))
-    try:
-        agents = await asyncio.to_thread(lambda: plan.ensemble.agents)
-        site, cascade, start = await trying
-    finally:
-        trying.cancel()
-        await asyncio.gather(trying, return_exceptions=True)
-
-    run = Run(
-        goal=task.goal,
-        seed=settings.seed,
-        editable=plan.editable,
-        agents=agents,
-        router=settings.router,
-        review=settings.review,
-        prompts=settings.prompts,
-        judge=cascade,
-        steps=steps,
-        calls=Calls(steps, settings.retry, plan.ensemble.paces),
-        start=start,
-        width=settings.window,
-        stop_when_solved=settings.stop == "solved" if settings.stop else not task.score,
-        blind=task.blind,
-        roles=plan.ensemble.roles,
-    )
-    run.shared[Desks] = Desks(site, attended=not settings.ci)
-    stack.push_async_callback(run.close)
-    return Search(plan, run, cascade, start, site.sandbox)
-
-
-async def _try_tests(
-    plan: Plan, steps: Steps, scratch: Path, stack: AsyncExitStack
-) -> tuple[Site, Cascade, Scored]:
-    settings, task, executor = plan.settings, plan.task, plan.settings.executor
-    kind = await _sandbox(plan, scratch)
-    site = await prepare(task, plan.snapshot, kind, steps.journal.folder, scratch)
-    await executor.start(site, settings.worker_count)
-    stack.push_async_callback(executor.close)
-
-    measuring = partial(measure_baseline, task, plan.snapshot, site.toolchain, executor)
-    criteria = await steps.do(Criteria, "baseline", None, measuring, timed=False)
-    cascade = Cascade(
-        task, plan.editable, criteria, settings.stages, executor, traceable=bool(site.toolchain.preload)
-    )
-    stack.push_async_callback(cascade.close)
-    return site, cascade, await _judge_start(plan, steps, cascade)
-
-
-async def _sandbox(plan: Plan, scratch: Path) -> sandbox.Kind:
-    require_consent(plan.task, plan.settings.sandbox)
-    if plan.settings.sandbox == "none":
-        return "none"
-    kind = await sandbox.choose(scratch)
-    if kind == "none" and not plan.ensemble.offline:
-        raise InputError(
-            "No sandbox works on this machine, and code that a model wrote would run with your own rights. "
-            "Use Linux with user namespaces or Landlock, or accept that risk with sandbox=none."
-        )
-    return kind
-
-
-async def _judge_start(plan: Plan, steps: Steps, cascade: Cascade) -> Scored:
-    candidate = plan.start
-    # With a given patch or a score the start may pass, and only a new process can show that.
-    fresh = bool(candidate.changes or plan.task.score)
-    evaluation = await steps.do(
-        Evaluation, "evaluate", candidate.id, lambda: cascade.evaluate(candidate, fresh=fresh), timed=False
-    )
-    if evaluation.rejected and evaluation.stage != "tests":
-        raise InputError(
-            f"The start does not get through the cascade's {evaluation.stage} stage. {evaluation.rejected}"
-        )
-    return Scored(candidate, evaluation, edits.size(candidate))
+        return Finish(ending, best, finalists, arena.site.snapshot.added)

@@ -12,6 +12,7 @@ from annotated_types import Interval
 from evo.core.errors import InputError
 from evo.core.validation import build
 from evo.evaluation import Executor, Stage
+from evo.operators import Panel
 from evo.prompts import Prompts
 from evo.routing import Router
 from evo.runtime import Budget, Retry, Review, Role, Strategy
@@ -65,6 +66,7 @@ class Settings:
     roles: dict[Role, str | tuple[str, ...] | None] = field(default_factory=dict)
     plan: GivenPlan = GivenPlan()
     wish: Wish = Wish()
+    profile: str | None = None
     code: dict[str, str] | None = None
     """Filled in by evo: a hash of each of the user's own classes."""
     task_version: str | None = None
@@ -89,6 +91,11 @@ class Settings:
     def strategy_name(self) -> str:
         """`best_of_n` for the class `BestOfN`."""
         return re.sub(r"(?<!^)(?=[A-Z])", "_", type(self.strategy).__name__).lower()
+
+    @property
+    def least_confidence(self) -> float | None:
+        """What `ci=true` asks of the reviewers' confidence; `None` without it, or without such reviewers."""
+        return self.review.min_confidence if self.ci and isinstance(self.review, Panel) else None
 
     @property
     def stages(self) -> dict[str, Stage]:

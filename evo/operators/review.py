@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from statistics import fmean
 from typing import Annotated
 
-from annotated_types import Ge, Gt, MinLen
+from annotated_types import Ge, Gt, Interval, MinLen
 
 from evo.core.evaluation import Scored
-from evo.journal.records import Vote
+from evo.journal.records import Rating, Vote
 from evo.operators.signs import SIGNS, Sign
 from evo.runtime import BudgetReachedError, Run, Speaker, Step
 from evo.voting import Ballot, Method, tally
@@ -23,6 +24,7 @@ _RATING = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+_POINT = re.compile(r"^ *(?:[-*]|\d+[.)]) +(\S.{0,300})", re.MULTILINE)
 _Weight = Annotated[float, Ge(0)]
 
 
@@ -61,28 +63,66 @@ class Panel:
     method: Method = "weighted_borda"
     weights: Annotated[dict[str, _Weight], MinLen(1)] = field(default_factory=lambda: {"correctness": 1.0})
     finalists: Annotated[int, Gt(0)] = 4
+    from_goal: Annotated[int, Interval(ge=0, le=10)] | None = None
+    """How many more criteria a reviewer draws from the goal; by default 3 for a wish with no failing test."""
+    min_confidence: Annotated[float, Interval(ge=0, le=1)] = 0.5
+    """The mean rating, from 0 to 1, that `ci=true` asks of the patch."""
 
     async def choose(self, run: Run, finalists: Sequence[Scored]) -> Scored:
         finalists = _smallest(finalists)[: self.finalists]
         if len(finalists) == 1:
             return finalists[0]
-        jobs = [(each, reviewer) for each in finalists for reviewer in _reviewers(run, each)]
-        answers = await run.gather("review", [partial(self._rate, *job) for job in jobs])
-        ballots = []
-        for criterion, weight in self.weights.items():
-            given: dict[str, list[float]] = {}
-            for (each, _), ratings in zip(jobs, answers, strict=True):
-                if criterion in ratings:
-                    given.setdefault(each.id, []).append(ratings[criterion])
-            ballots.append(Ballot(criterion, {id_: fmean(values) for id_, values in given.items()}, weight))
-        return _decide(run, self.method, ballots, finalists)
+        return _decide(run, self.method, await self._ballots(run, "review", finalists), finalists)
 
-    async def _rate(self, finalist: Scored, reviewer: Speaker, step: Step) -> Mapping[str, float]:
-        messages = step.run.prompts.review(step.run.goal, finalist.candidate, self.weights)
-        try:
-            return read_ratings(await reviewer.answer(step, messages), self.weights)
-        except BudgetReachedError:
-            return {}
+    async def assess(self, run: Run, scored: Scored) -> None:
+        """Have `scored` rated, for `run.ratings`, unless it has been."""
+        if scored.id not in run.ratings:
+            await self._ballots(run, "confidence", [scored])
+
+    async def _ballots(self, run: Run, name: str, finalists: Sequence[Scored]) -> list[Ballot]:
+        points = await self._points(run)
+        weights = self.weights | dict.fromkeys(points, fmean(self.weights.values()))
+        jobs = [
+            partial(_rate, each, reviewer, list(weights), points)
+            for each in finalists
+            for reviewer in _reviewers(run, each)
+        ]
+        given: dict[str, dict[str, list[float]]] = {criterion: {} for criterion in weights}
+        for rating in await run.gather(name, jobs):
+            for criterion, value in rating.ratings.items():
+                given[criterion].setdefault(rating.candidate, []).append(value)
+        means = {name: {id_: fmean(values) for id_, values in each.items()} for name, each in given.items()}
+        for each in finalists:
+            if rated := [name for name in weights if each.id in means[name] and weights[name]]:
+                run.ratings[each.id] = fmean(
+                    [means[name][each.id] for name in rated], [weights[name] for name in rated]
+                )
+        return [Ballot(criterion, means[criterion], weight) for criterion, weight in weights.items()]
+
+    async def _points(self, run: Run) -> dict[str, str]:
+        """What the goal asks for, by the name of a criterion. They are drawn before any patch is seen."""
+        count = 3 * run.blind if self.from_goal is None else self.from_goal
+        messages, reply = run.prompts.messages("criteria", {"goal": run.goal, "count": count}), ""
+        with suppress(BudgetReachedError):
+            reply = await run.speakers("review")[0].answer(run.step("criteria"), messages) if count else ""
+        return {
+            f"goal_{letter}": point
+            for letter, point in zip("abcdefghij"[:count], _POINT.findall(reply), strict=False)
+        }
+
+
+async def _rate(
+    finalist: Scored, reviewer: Speaker, criteria: Sequence[str], points: Mapping[str, str], step: Step
+) -> Rating:
+    messages = step.run.prompts.review(step.run.goal, finalist.candidate, criteria, points)
+    try:
+        rating = Rating(
+            reviewer.name, finalist.id, read_ratings(await reviewer.answer(step, messages), criteria)
+        )
+    except BudgetReachedError:
+        return Rating(reviewer.name, finalist.id, {})
+    step.run.record(step.place, rating)
+    return rating
 
 
 def read_ratings(reply: str, criteria: Iterable[str]) -> dict[str, float]:
@@ -96,10 +136,9 @@ def read_ratings(reply: str, criteria: Iterable[str]) -> dict[str, float]:
 
 
 def _reviewers(run: Run, finalist: Scored) -> list[Speaker]:
-    """Each model that wrote no part of the patch; if there is none, the last one of the strong tier."""
-    speakers = {agent.name: agent for agent in run.agents.values() if isinstance(agent, Speaker)}
-    others = [agent for name, agent in speakers.items() if name not in finalist.authors]
-    return others or list(speakers.values())[-1:]
+    """Each reviewer that wrote no part of the patch; if there is none, the strongest."""
+    speakers = run.speakers("review")
+    return [each for each in speakers if each.name not in finalist.authors] or speakers[:1]
 
 
 def _decide(run: Run, method: Method, ballots: Sequence[Ballot], finalists: Sequence[Scored]) -> Scored:

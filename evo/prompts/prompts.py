@@ -15,7 +15,7 @@ from evo.core.candidate import Candidate, Files
 from evo.core.model import Message
 from evo.core.report import Line
 from evo.prompts import templating
-from evo.prompts.context import around, excerpts
+from evo.prompts.context import Excerpt, around, excerpts
 
 Format = Literal["diff", "function"]
 
@@ -32,7 +32,7 @@ class Prompts:
 
     def diff(self, brief: Brief, rng: Random) -> tuple[list[Message], list[str]]:
         """The messages that ask for SEARCH/REPLACE blocks, and the paths that they show."""
-        shown = excerpts(brief.parent.candidate, brief.suspects, int(self.tokens * CHARACTERS_PER_TOKEN), rng)
+        shown = self._excerpts(brief, rng)
         paths = list(dict.fromkeys(each.path for each in shown))
         return self.messages("diff", {**_facts(brief), "excerpts": shown}), paths
 
@@ -57,15 +57,26 @@ class Prompts:
         lines = [f"{each.line.path}:{each.line.number}" for each in brief.suspects[:5]]
         return self.messages("work", {**_facts(brief), "suspects": lines, "command": command})
 
-    def review(self, goal: str, candidate: Candidate, criteria: Iterable[str]) -> list[Message]:
-        """The messages that ask for a rating of `candidate` on each of `criteria`."""
+    def about(self, kind: str, brief: Brief, rng: Random, **more: object) -> list[Message]:
+        """The messages of a `kind` that shows the task and its code, and asks for no edit."""
+        return self.messages(kind, {**_facts(brief), "excerpts": self._excerpts(brief, rng), **more})
+
+    def review(
+        self, goal: str, candidate: Candidate, criteria: Iterable[str], points: Mapping[str, str] = {}
+    ) -> list[Message]:
+        """The messages that ask for a rating of `candidate` on `criteria`, which `points` may explain."""
         patch = edits.diff(Candidate(candidate.base), candidate, context=10)
-        return self.messages("review", {"goal": goal, "patch": patch, "criteria": list(criteria)})
+        return self.messages(
+            "review", {"goal": goal, "patch": patch, "criteria": list(criteria), "points": points}
+        )
 
     @cached_property
     def sources(self) -> dict[str, str]:
         """The text of each template in use, checked: its name, its syntax and its variables."""
         return templating.load(self.dir)
+
+    def _excerpts(self, brief: Brief, rng: Random) -> list[Excerpt]:
+        return excerpts(brief.parent.candidate, brief.suspects, int(self.tokens * CHARACTERS_PER_TOKEN), rng)
 
     def messages(self, kind: str, variables: Mapping[str, object]) -> list[Message]:
         """The templates `kind.system.jinja` and `kind.user.jinja`, filled in."""

@@ -27,15 +27,27 @@ _BRIEF = {
     "tried": [Attempt("-b\n+d", "That mended nothing.")],
     "setback": Attempt("-b\n+e", "That was refused."),
 }
+_WITH_CODE = {**_BRIEF, "excerpts": [Excerpt("a.py", "b\n", 1, 1, 2)]}
 _EXAMPLES: Mapping[str, Mapping[str, object]] = {
     "diff.system.jinja": {},
-    "diff.user.jinja": {**_BRIEF, "excerpts": [Excerpt("a.py", "b\n", 1, 1, 2)]},
+    "diff.user.jinja": _WITH_CODE,
     "function.system.jinja": {},
     "function.user.jinja": {**_BRIEF, "path": "a.py", "name": "a", "code": "def a(): ..."},
     "work.system.jinja": {"command": "run-tests"},
     "work.user.jinja": {**_BRIEF, "suspects": ["a.py:1"]},
+    "plan.system.jinja": {},
+    "plan.user.jinja": {**_WITH_CODE, "paths": ["a.py"]},
+    "reproduce.system.jinja": {},
+    "reproduce.user.jinja": {**_WITH_CODE, "path": "test_wish.py", "example": "import a"},
+    "criteria.system.jinja": {"count": 3},
+    "criteria.user.jinja": {"goal": "Mend it."},
     "review.system.jinja": {"criteria": ["risk"]},
-    "review.user.jinja": {"criteria": ["risk"], "goal": "Mend it.", "patch": "-a\n+b"},
+    "review.user.jinja": {
+        "criteria": ["risk"],
+        "goal": "Mend it.",
+        "patch": "-a\n+b",
+        "points": {"goal_a": "It adds."},
+    },
 }
 """The variables of each template, with the values on which a user's own is tried."""
 _KEY_START, _TOKEN_START = "sk-|sk_live_|github_pat_|glpat-|xox[abprs]-|AIza", "gh[pousr]_|hf_"

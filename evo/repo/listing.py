@@ -15,9 +15,9 @@ Status = Literal["tracked", "untracked", "ignored"]
 
 _NEVER = (
     *(".git", ".venv", "/venv", ".tox/", ".nox/", "node_modules", "__pycache__/", ".*_cache/"),
-    *(".hypothesis/", "mlflow.db*", "/mlartifacts/", "/mlruns/", ".DS_Store"),
+    *(".hypothesis/", "mlflow.db*", "/mlartifacts/", "/mlruns/", ".DS_Store", "evo.yaml"),
 )
-"""Treated as ignored, whatever git says."""
+"""Treated as ignored, whatever git says. evo.yaml sets the judge, so it is no part of the task."""
 _MARKS = ("/pyvenv.cfg", "/conda-meta/history", "/CACHEDIR.TAG")
 """The same goes for a folder that holds one of these: an environment by any name, or cargo's target."""
 _LITTER = any_of(*_NEVER)

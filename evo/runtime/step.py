@@ -33,6 +33,11 @@ class Step:
     replies: list[Reply] = field(default_factory=list)
     """What models have answered in this step."""
 
+    @property
+    def problem(self) -> str | None:
+        """Why the last reply was of no use, if it was."""
+        return self.replies[-1].problem if self.replies else None
+
     async def ask(self, model: Model, messages: Sequence[Message]) -> Reply:
         """Call `model`, or read its reply back from the journal."""
         request = Request(tuple(messages), seed=self.rng.getrandbits(31))

@@ -3,7 +3,7 @@
 from evo.sandbox.box import Box
 from evo.sandbox.connection import SandboxError
 from evo.sandbox.inside.disk import discard
-from evo.sandbox.probe import choose
+from evo.sandbox.probe import choose, insist
 from evo.sandbox.profile import Finished, Kind, Limits, Profile, Through
 from evo.sandbox.through import BoxThrough
 
@@ -18,4 +18,5 @@ __all__ = [
     "Through",
     "choose",
     "discard",
+    "insist",
 ]

@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from evo.core.errors import MachineryError
+from evo.core.errors import InputError, MachineryError
 from evo.sandbox.box import Box
 from evo.sandbox.profile import Kind, Profile
 
@@ -42,6 +42,16 @@ async def choose(scratch: Path | None = None) -> Kind:
         if await holds(kind, scratch):
             return kind
     return "none"
+
+
+async def insist(waiver: str, scratch: Path | None = None) -> Kind:
+    """As `choose`, but where no kind works it raises `InputError`, and names the `waiver` to type."""
+    if (kind := await choose(scratch)) == "none":
+        raise InputError(
+            "No sandbox works on this machine, so code that is not yours would run with your own rights. "
+            f"Use Linux with user namespaces or Landlock, or accept that risk with {waiver}."
+        )
+    return kind
 
 
 async def holds(kind: Kind, scratch: Path | None = None) -> bool:

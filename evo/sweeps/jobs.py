@@ -50,7 +50,8 @@ class Outcome:
     @classmethod
     def of(cls, result: Result, settings: Settings) -> "Outcome":
         """The outcome of a job that came to a result."""
-        failed = result.error or result.stop_reason == "interrupted" or (settings.ci and not result.accepted)
+        objection = settings.ci and result.objection(settings.least_confidence)
+        failed = result.error or result.stop_reason == "interrupted" or objection
         return cls(result, result.error, int(bool(failed)))
 
 

@@ -15,10 +15,11 @@ from evo.sweeps.jobs import Planned
 _PACES = {each.name for each in fields(Pace)}
 
 
-def charged(spent: Spent) -> float:
-    """The dollars that count against a budget; infinite if a price is unknown."""
-    parts = spent.usd, spent.unconfirmed_usd
-    return math.fsum(math.inf if each is None else each for each in parts)
+def charged(spent: Spent, cap: float | None) -> float:
+    """The dollars that count against a budget. With an unknown price, the job's `cap`, or infinite."""
+    if spent.usd is None or spent.unconfirmed_usd is None:
+        return math.inf if cap is None else cap
+    return spent.usd + spent.unconfirmed_usd
 
 
 def most_dollars(planned: Planned) -> float:

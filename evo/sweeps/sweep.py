@@ -60,6 +60,7 @@ class Sweep:
         self.outcomes: dict[str, Outcome] = {}
         """By folder, of the jobs that have finished, and of those that this process has tried."""
         self._charged: dict[str, float] = {}
+        self._caps = {each.job.folder: each.settings.budget.usd for each in self.jobs}
         self._written = 0.0
         self._told: set[str] = set()
         self._look()
@@ -165,7 +166,7 @@ class Sweep:
     def _look_at(self, name: str) -> Result | None:
         result = folder.finished(self.root / name)
         if spent := result.spent if result else folder.spent(self.root / name):
-            self._charged[name] = shares.charged(spent)
+            self._charged[name] = shares.charged(spent, self._caps.get(name))
         return result
 
     def _write_roster(self) -> None:

@@ -1,0 +1,142 @@
+import json
+import subprocess
+
+import pytest
+
+import evo
+from evo import journal
+from evo.core.errors import InputError
+from evo.journal.records import Call, Grade, Planned, Rating
+from tests.tasks import block, evo_command, records, task_folder, write
+
+APP = {
+    "app.py": 'def route(path):\n    if path == "/":\n        return 200\n    return 404\n',
+    "tests/test_app.py": (
+        "from app import route\n\n\n"
+        'def test_home():\n    assert route("/") == 200\n\n\n'
+        'def test_missing():\n    assert route("/nothing") == 404\n'
+    ),
+}
+WISH = "Add a /health endpoint"
+HEALTH = block("app.py", '    if path == "/":', '    if path in ("/", "/health"):')
+LONGER = block("app.py", "    return 404", '    if path == "/health":\n        return 200\n    return 404')
+ALWAYS = block("app.py", "    return 404", "    return 200")
+GOOD, BAD = (f"correctness: {n}\ncompleteness: {n}\nrisk: {n}\nquality: {n}" for n in (5, 1))
+
+
+def written(*checks):
+    cases = (f"def test_{index}():\n    assert {check}\n" for index, check in enumerate(checks))
+    return "Here:\n```python\nfrom app import route\n\n\n" + "\n\n".join(cases) + "```\n"
+
+
+FAILS = written('route("/health") == 200')
+CHECK = FAILS.split("```")[1].removeprefix("python")
+
+
+def run(task, *keys, goal=WISH, candidates=2, **replies):
+    models = {"fast": {"_target_": "evo.agents.ScriptedAgent", "replies": replies}, "strong": {"name": None}}
+    write(task.parent / "conf/models", {"fixed.yaml": json.dumps(models)})
+    keys = "models=fixed", "tracking=none", f"budget.candidates={candidates}", "window=2", *keys
+    return evo.run(*keys, task=task, goal=goal, config_dir=str(task.parent / "conf"))
+
+
+def prompts(result, place):
+    entries = (each for each in journal.read(result.folder, Call) if each.place.startswith(place))
+    return ["\n".join(message.content for message in each.parse(Call).request.messages) for each in entries]
+
+
+@pytest.fixture
+def app(tmp_path):
+    return write(tmp_path / "app", APP)
+
+
+def test_model_written_tests_guide_a_wish_and_reviewers_decide_on_criteria_from_the_goal(app):
+    result = run(
+        app,
+        "test=pytest tests/test_app.py",
+        reproduce=[written("nowhere()"), written('route("/") == 200'), FAILS],
+        propose=[HEALTH, LONGER],
+        criteria="- /health answers 200.",
+        review=[BAD + "\ngoal_a: 1", GOOD + "\ngoal_a: 5"],
+    )
+    assert (result.solved, result.written_tests, result.confidence) == (True, ("tests/test_wish.py",), 1.0)
+    assert "model-written" in result.verdict
+    assert '+    if path == "/health":' in result.patch
+    assert "test_wish" not in result.patch
+    assert [each.confidence for each in result.finalists] == [1.0, 0.0]
+    _, second, third = prompts(result, "reproduce")
+    assert "Undefined name `nowhere`" in second
+    assert "None of them fails" in third
+    assert 'route("/health") == 200' in prompts(result, "propose")[0]
+    assert "goal_a stands for: /health answers 200." in prompts(result, "review")[0]
+    for patch in ("tests.patch", f"finalists/{result.finalists[1].id}.patch"):
+        subprocess.run(["git", "apply", result.folder / patch], cwd=app, check=True)
+    assert '"/", "/health"' in (app / "app.py").read_text()
+    assert (app / "tests/test_wish.py").exists()
+
+
+def test_passing_model_written_tests_never_makes_up_for_breaking_an_old_one(app):
+    many = written(*(f'route("/health{"/" * n}") == 200' for n in range(5)))
+    result = run(app, candidates=1, reproduce=many, propose=ALWAYS)
+    assert (result.solved, result.patch, result.stop_reason) == (False, "", "candidates")
+
+
+def test_a_wish_whose_tests_all_pass_already_is_not_solved_even_by_a_harmless_start(app, tmp_path):
+    patch = write(tmp_path, {"p.diff": "--- /dev/null\n+++ b/notes.py\n@@ -0,0 +1 @@\n+A = 1\n"}) / "p.diff"
+    result = run(
+        app, "wish.attempts=1", f"start={patch}", reproduce=written('route("/") == 200'), propose=HEALTH
+    )
+    assert (result.solved, result.stop_reason, result.spent.candidates) == (False, "exhausted", 0)
+    assert "no test shows the goal" in result.verdict
+
+
+def test_a_wish_with_no_model_is_refused_with_the_reason(app):
+    with pytest.raises(InputError, match="the offline engine cannot read it"):
+        evo.run(task=app, goal=WISH, tracking="none")
+
+
+def test_an_unrelated_failure_is_set_aside_on_request(app):
+    write(app, {"tests/test_other.py": "def test_broken():\n    assert False\n"})
+    result = run(app, "wish.reproduce=always", "review=none", candidates=1, reproduce=FAILS, propose=HEALTH)
+    assert (result.solved, result.best.tests_total) == (True, 3)
+
+
+def test_a_wrong_model_written_test_has_no_say_in_the_hidden_grade_and_a_raised_budget_goes_on(tmp_path):
+    hidden = {"tests/test_hidden.py": CHECK}
+    task = task_folder(tmp_path / "task", APP, hidden=hidden, goal=WISH)
+    wrong = written('route("/health") == 200', 'route("/health") == 201')
+    result = run(task, "review=none", candidates=1, reproduce=wrong, propose=HEALTH)
+    assert (result.solved, result.hidden_passed) == (False, True)
+    again = evo.resume(result.folder, "budget.candidates=2")
+    assert (again.spent.model_calls, again.patch) == (3, result.patch)
+    [graded] = evo.grade(result.folder)
+    assert (graded.problem, graded.changed) == (None, False)
+
+
+def test_a_planner_named_for_the_role_briefs_the_writers_and_rated_finalists_are_graded(tmp_path):
+    hidden = {"tests/test_hidden.py": 'def test_it():\n    assert "in (" not in open("app.py").read()\n'}
+    task = task_folder(tmp_path / "task", APP | {"tests/test_new.py": CHECK}, hidden=hidden)
+    roles = "roles.plan=sage", "+agents.sage={kind:scripted,replies:{plan:'Touch route.'}}"
+    result = run(task, *roles, propose=[HEALTH, LONGER], review=[GOOD, BAD])
+    assert records(result.folder, Planned) == [Planned("sage", "Touch route.")]
+    assert "# Plan\n\nTouch route." in prompts(result, "propose")[0]
+    assert result.written_tests is None
+    assert [each.ratings["risk"] for each in records(result.folder, Rating)] in ([1, 0], [0, 1])
+    assert [each.passed for each in records(result.folder, Grade)] == [False, True]
+
+
+def test_a_plan_alone_writes_no_test_and_no_patch(app):
+    result = run(app, "plan.only=true", plan="1. Add it.")
+    assert (result.stop_reason, result.solved, result.spent.model_calls) == ("planned", False, 1)
+
+
+@pytest.mark.parametrize(
+    ("rating", "status", "said"), [(5, 0, ""), (2, 1, "confidence is 0.25"), (0, 1, "No reviewer")]
+)
+def test_ci_gates_on_the_reviewers_confidence(tmp_path, rating, status, said):
+    write(tmp_path / "app", APP | {"tests/test_new.py": CHECK})
+    replies = f"{{propose:'{HEALTH}',confidence:'correctness: {rating}'}}"
+    keys = f"task={tmp_path / 'app'}", "models=scripted", f"models.fast.replies={replies}", "window=1"
+    done = evo_command("run", *keys, "tracking=none", "ci=true", f"out={tmp_path / 'run'}")
+    assert (done.returncode, said in done.stderr) == (status, True), done.stderr
+    assert json.loads((tmp_path / "run/result.json").read_text())["solved"]
