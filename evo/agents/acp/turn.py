@@ -81,7 +81,7 @@ async def _open(peer: ClientSideConnection, agent: AcpAgent, root: str) -> str:
 
 
 async def _prompt(peer: ClientSideConnection, session: str, prompt: str, client: Client) -> None:
-    answer = asyncio.ensure_future(peer.prompt(session, [acp.text_block(prompt)]))
+    answer = asyncio.ensure_future(peer.prompt(session, [schema.TextContentBlock(type="text", text=prompt)]))
     try:
         await asyncio.wait([answer])
     except asyncio.CancelledError:
