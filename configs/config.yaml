@@ -7,6 +7,9 @@ defaults:
   - executor: local
   - models: offline
   - optional models/shared@strategy: ${models}_${strategy}
+  - evo_yaml_under_profile  # These two are no files: evo.experiment.layers makes them of evo.yaml.
+  - profile: null
+  - evo_yaml_over_profile
   - experiment: null
   - override hydra/job_logging: none
   - override hydra/hydra_logging: none

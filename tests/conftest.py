@@ -1,15 +1,21 @@
+import os
+
 import pytest
 from hypothesis import settings
 
 settings.register_profile("evo", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("evo")
+# For fixtures of a wider scope, which run where pytest was started.
+os.environ["EVO_IGNORE_FILES"] = "1"
 
 
 @pytest.fixture(autouse=True)
 def own_working_folder(tmp_path_factory, monkeypatch):
-    """Runs and MLflow stores land in the working folder, and no test may find a real key or server."""
+    """Runs and MLflow stores land in the working folder. No test may find a real key, server or evo.yaml."""
     monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
+    monkeypatch.setenv("EVO_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
     for name in (
+        "EVO_IGNORE_FILES",
         "OPENAI_API_KEY",
         "ANTHROPIC_API_KEY",
         "GEMINI_API_KEY",

@@ -1,5 +1,6 @@
 """Hydra, with evo's config folder and errors that name the key."""
 
+import logging
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -22,10 +23,14 @@ from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
 from evo.core.errors import InputError, did_you_mean
-from evo.experiment import named_agents
+from evo.experiment import env_file, evo_yaml, named_agents
+from evo.experiment.evo_yaml import EvoYaml
+from evo.experiment.layers import LayeredLoader
 from evo.experiment.own_configs import checked_folder
 from evo.experiment.settings import Config, flatten
 from evo.repo.bundled import bundled
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -36,13 +41,25 @@ _LAUNCHERS = {"ray": "ray", "submitit_slurm": "slurm", "submitit_local": "slurm"
 
 
 class Composer:
-    """Composes configs from evo's own files, those in `config_dir`, and `overrides`.
+    """Composes configs from evo's own files, those in `config_dir`, evo.yaml and `overrides`.
 
     It uses Hydra's classes and not `hydra.main`, which owns the process: it reads `sys.argv`, prints
     tracebacks and exits, and cannot run inside a user's own Hydra app.
     """
 
-    def __init__(self, overrides: Sequence[str], config_dir: str | None = None, name: str = "config") -> None:
+    def __init__(
+        self,
+        overrides: Sequence[str],
+        config_dir: str | None = None,
+        name: str = "config",
+        files: Sequence[EvoYaml] | None = None,
+    ) -> None:
+        """Unless it is given `files`, it reads the evo.yaml and .env that hold in the working folder."""
+        if files is None:
+            files = evo_yaml.read_all()
+            if files:
+                log.info("Read %s", " and ".join(str(file.path) for file in files))
+            env_file.load_all()
         self.overrides = list(overrides)
         self._name = name
         search_path = create_config_search_path(str(bundled("configs")))
@@ -51,7 +68,8 @@ class Composer:
             search_path.prepend("command-line", f"file://{folder}", SearchPathQuery(provider="schema"))
         if version.getbase() is None:
             version.setbase("1.3")
-        self.hydra = Hydra("evo", ConfigLoaderImpl(search_path))
+        self._loader = LayeredLoader(search_path, files)
+        self.hydra = Hydra("evo", self._loader)
 
     @cached_property
     def first(self) -> DictConfig:
@@ -62,7 +80,10 @@ class Composer:
         """The config of the one run; `None` if a suite, an experiment or a `sweep` key makes it a sweep."""
         with self.explained():
             first = self.first
-            sweeps = first.suite or first.sweep.usd is not None or any(first.sweep.values())
+            # In evo.yaml, `sweep` holds the defaults of sweeps, and starts none.
+            usual = {k: v for file in self._loader.files for k, v in flatten(file.keys).items()}
+            asked = {key: value for key, value in first.sweep.items() if value != usual.get(f"sweep.{key}")}
+            sweeps = first.suite or asked.get("usd") is not None or any(asked.values())
             if sweeps or first.hydra.mode == RunMode.MULTIRUN:
                 return None
             for key, values in self.axes(self.overrides).items():
@@ -91,8 +112,11 @@ class Composer:
 
     def configs(self, overrides: Sequence[str], variations: Iterable[Sequence[str]]) -> Iterator[Config]:
         """The config of `overrides` with each variation of plain keys, which saves composing each."""
-        config = self._compose(overrides)
+        composed: dict[bool, DictConfig] = {}
         for variation in variations:
+            if (own := self._loader.is_own_task(variation)) not in composed:
+                composed[own] = self._compose([*overrides, *variation])
+            config = composed[own]
             ConfigLoaderImpl._apply_overrides_to_config(self._parse(variation), config)
             yield run_config(config)
 
@@ -105,13 +129,6 @@ class Composer:
         return OverridesParser.create(self.hydra.config_loader).parse_overrides(list(overrides))
 
     def _compose(self, overrides: Sequence[str]) -> DictConfig:
-        for override in self._parse(overrides):
-            if (
-                override.key_or_group == "strategy"
-                and isinstance(name := override.value(), str)
-                and "." in name
-            ):
-                ConfigStore.instance().store(name, {"_target_": name}, group="strategy")
         return self._with_agents(partial(self._plainly, overrides), overrides)
 
     def _plainly(self, overrides: Sequence[str]) -> DictConfig:
@@ -151,7 +168,11 @@ class Composer:
                 ) from None
             if not group or not error.options:
                 raise InputError(str(error).partition("\n\n")[0]) from None
-            raise InputError(f"{group} cannot be '{option}'. {did_you_mean(option, error.options)}") from None
+            where = "".join(
+                [f"{file.path}: " for file in self._loader.files if file.choices.get(group) == option][-1:]
+            )
+            hint = did_you_mean(option, error.options)
+            raise InputError(f"{where}{group} cannot be '{option}'. {hint}") from None
         except OverrideParseException as error:
             raise InputError(
                 f"Cannot read '{error.override}'. Put its value in quotes: key=\"'value'\"."
@@ -164,10 +185,11 @@ class Composer:
             return message.partition("\n    full_key")[0]
         groups = self.hydra.config_loader.list_groups("")
         chosen = [values[0] for key, values in self.axes(self.overrides).items() if key in groups]
-        config = OmegaConf.to_container(self._compose(chosen))
+        composed = self._compose(chosen)
+        config = OmegaConf.to_container(composed)
         known = [key for key in flatten(config) if not re.search(r"^hydra\.|_target_$", key)]
         key = unknown[1]
-        if key.startswith("models.") and not any(each.startswith("models=") for each in chosen):
+        if key.startswith("models.") and composed.hydra.runtime.choices.models == "offline":
             return f"{key} is not a key of models=offline. Name a preset too, such as models=endpoint."
         return f"{key} is not a known key. {did_you_mean(key, {*known, *groups} - {'hydra'})}"
 
