@@ -2,7 +2,7 @@
 
 import argparse
 
-from evo.cli.arguments import grade, reports, runs, tasks
+from evo.cli.arguments import grade, project, reports, runs, tasks
 
 
 class _Version(argparse.Action):
@@ -18,6 +18,7 @@ def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="evo", description="Evolutionary search over code patches.")
     parser.add_argument("--version", action=_Version, nargs=0, help="print the version")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    project.add(commands)
     runs.add(commands)
     reports.add(commands)
     grade.add(commands)
