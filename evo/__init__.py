@@ -10,19 +10,23 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from evo import plot
+    from evo.analysis.leaderboards.history import history
+    from evo.analysis.leaderboards.ranking import stats
     from evo.analysis.reporting import compare, report
     from evo.analysis.study import load
     from evo.api import grade, resume, run, sweep
 
-__all__ = ["compare", "grade", "load", "plot", "report", "resume", "run", "sweep"]
+__all__ = ["compare", "grade", "history", "load", "plot", "report", "resume", "run", "stats", "sweep"]
 
 _HOMES = {
     "compare": "evo.analysis.reporting",
     "grade": "evo.api",
+    "history": "evo.analysis.leaderboards.history",
     "load": "evo.analysis.study",
     "report": "evo.analysis.reporting",
     "resume": "evo.api",
     "run": "evo.api",
+    "stats": "evo.analysis.leaderboards.ranking",
     "sweep": "evo.api",
 }
 

@@ -8,10 +8,10 @@ import pandas as pd
 from evo.analysis.labels import UNKNOWN, shown
 from evo.analysis.result import count
 from evo.analysis.statistics.pairs import FEWEST_TASKS
-from evo.analysis.study import STATUSES
-from evo.core.task import TESTS_HIDDEN
+from evo.analysis.study import STATUSES, Study
 
 _MOST_NAMES = 5
+OFFLINE = "offline", "The offline engine is not an LLM: its results say nothing about language models."
 _CONTENT = ["task.repo", "task.description"]
 
 
@@ -30,6 +30,16 @@ def cautions(runs: pd.DataFrame) -> list[Caution]:
     return [Caution(*each) for each in found]
 
 
+def of_plans(study: Study) -> list[Caution]:
+    """That runs which were asked for no patch are in no solve rate."""
+    if study.only_plans:
+        return [Caution("plans", "Only plans were asked for, so there is no solve rate.")]
+    if study.plans is None:
+        return []
+    text = f"Left out: {count(len(study.plans.runs), 'run')} that made only a plan. `evo stats` has the cost."
+    return [Caution("plans", text)]
+
+
 def _incomplete(runs: pd.DataFrame) -> Iterator[tuple[str, str]]:
     counts = runs["status"].value_counts()
     if parts := [f"{counts[status]:,} {status}" for status in STATUSES[1:] if status in counts]:
@@ -39,7 +49,7 @@ def _incomplete(runs: pd.DataFrame) -> Iterator[tuple[str, str]]:
 def _unfair(runs: pd.DataFrame) -> Iterator[tuple[str, str]]:
     limits = runs.filter(regex=r"^budget\.")
     unequal = [
-        f"{name} is {_some(sorted(values.dropna()) + [None] * values.hasnans, 'or')}"
+        f"{name} is {some(sorted(values.dropna()) + [None] * values.hasnans, 'or')}"
         for name in limits.columns
         if len(values := limits[name].drop_duplicates()) > 1
     ]
@@ -47,7 +57,7 @@ def _unfair(runs: pd.DataFrame) -> Iterator[tuple[str, str]]:
         yield "unequal_budgets", f"Unequal budgets: {'; '.join(unequal)}. Compare settings at equal cost."
     settings, counts = runs.groupby("task")["label"].nunique(), runs.groupby(["task", "label"]).size()
     if len(lacking := settings.index[settings < runs["label"].nunique()]):
-        cause = f"Unequal task sets: not every setting has {_some(lacking)}."
+        cause = f"Unequal task sets: not every setting has {some(lacking)}."
         yield "unequal_tasks", f"{cause} Only the paired comparisons, on shared tasks, are like for like."
     if (fewest := min(counts, default=0)) < (most := max(counts, default=0)):
         yield (
@@ -59,10 +69,10 @@ def _unfair(runs: pd.DataFrame) -> Iterator[tuple[str, str]]:
 def _mixed(runs: pd.DataFrame) -> Iterator[tuple[str, str]]:
     contents = runs.reindex(columns=["task", *_CONTENT]).groupby("task").nunique()
     if len(changed := contents.index[(contents > 1).any(axis=1)]):
-        yield "changed_tasks", f"One task name stands for different code, tests or words: {_some(changed)}."
+        yield "changed_tasks", f"One task name stands for different code, tests or words: {some(changed)}."
     if len(again := runs[runs.duplicated(["label", "task", "seed"])]):
         cause = (
-            f"{count(len(again), 'run')} with the setting, task and seed of another: {_some(again['run'])}."
+            f"{count(len(again), 'run')} with the setting, task and seed of another: {some(again['run'])}."
         )
         yield "duplicates", f"{cause} All count, though they are not independent."
     if runs["search"].nunique() > 1:
@@ -71,15 +81,15 @@ def _mixed(runs: pd.DataFrame) -> Iterator[tuple[str, str]]:
 
 def _easy(runs: pd.DataFrame) -> Iterator[tuple[str, str]]:
     if runs["models"].str.contains("not an LLM").any():
-        yield "offline", "The offline engine is not an LLM: its results say nothing about language models."
+        yield OFFLINE
     if injected := _tagged(runs, "injected"):
-        cause = f"{count(len(injected), 'task')} with injected faults: {_some(injected)}."
+        cause = f"{count(len(injected), 'task')} with injected faults: {some(injected)}."
         yield "injected", f"{cause} Those are easier than real ones, above all for the offline engine."
-    if blind := _tagged(runs, TESTS_HIDDEN):
-        cause = f"{count(len(blind), 'task')} that only hidden tests can judge: {_some(blind)}."
-        yield "tests_hidden", f"{cause} There a visible pass says only that a patch breaks no old test."
+    if len(wishes := runs["task"][runs["written_tests"] > 0].unique()):
+        cause = f"{count(len(wishes), 'task')} with no failing test at the start: {some(wishes)}."
+        yield "written_tests", f"{cause} There a visible pass rests on tests that a model wrote."
     if len(scored := runs["task"][runs["scored"]].unique()):
-        cause = f"{count(len(scored), 'task')} with a score: {_some(scored)}."
+        cause = f"{count(len(scored), 'task')} with a score: {some(scored)}."
         yield (
             "scored",
             f"{cause} Such a task counts as solved whenever its tests pass: see its scores.",
@@ -92,7 +102,7 @@ def _tagged(runs: pd.DataFrame, tag: str) -> list[str]:
 
 def _costs(runs: pd.DataFrame) -> Iterator[tuple[str, str]]:
     if len(unpriced := runs["models"][runs["usd"].isna()].unique()):
-        yield "unknown_cost", f"Dollars are unknown, for want of a price or of usage: {_some(unpriced)}."
+        yield "unknown_cost", f"Dollars are unknown, for want of a price or of usage: {some(unpriced)}."
     if lost := int((runs["unconfirmed_tokens"] > 0).sum()):
         cause = f"Calls of {count(lost, 'run')} have no reported usage, and are in no cost."
         yield "unconfirmed", f"{cause} They took at most {runs['unconfirmed_tokens'].sum():,.0f} tokens."
@@ -106,7 +116,8 @@ def _few(runs: pd.DataFrame) -> Iterator[tuple[str, str]]:
         yield "few_tasks", f"With {tasks} tasks no difference can be significant: that takes {FEWEST_TASKS}."
 
 
-def _some(values: Iterable[object], conjunction: str = "and") -> str:
+def some(values: Iterable[object], conjunction: str = "and") -> str:
+    """The first few of `values`, in words."""
     names = list(map(shown, values))
     if len(names) > _MOST_NAMES:
         names[_MOST_NAMES - 1 :] = [f"{len(names) - _MOST_NAMES + 1:,} more"]

@@ -1,7 +1,7 @@
 """Who did what in a run, and what that cost. A call carries a model's name, so its place tells the agent."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
@@ -12,7 +12,7 @@ from evo.journal import Entry, total
 from evo.journal.records import Call, Ending, Grade, Planned, Proposed, Rating
 
 NO_AUTHOR = "(no author)"
-"""Of a plan that was handed to a run without `plan.author`."""
+"""Of a plan that came without `plan.author`, or for which the goal had to stand in."""
 _ROLES = {"reproduce": "test", "criteria": "review", "confidence": "review"}
 """By a call's purpose. Any other purpose is its own role."""
 
@@ -59,18 +59,20 @@ class Credit:
 
     def __call__(self, entry: Entry) -> None:
         data = entry.data
+        self.actions += len(actions_in(entry))
         if entry.holds(Call):
             purpose, _, index = entry.place.partition("/")
             usage = Usage(**data["reply"]["usage"]) if data["reply"]["confirmed"] else None
             bill = Bill(data["model"], purpose, int(index) if purpose == "propose" else -1, usage)
             self.bills.append(bill)
-            self._unclaimed[purpose if purpose == "plan" else entry.place].append(bill)
-            self.actions += len(data["reply"].get("actions", ()))
+            self._unclaimed[entry.place].append(bill)
         elif entry.holds(Proposed):
             self._claim(f"propose/{data['index']}", data["model"])
         elif entry.holds(Planned):
             self.planner = data["author"] or NO_AUTHOR
-            self._claim("plan", self.planner)
+            # Planners are asked in turn, until one answers.
+            asked = [place for place in self._unclaimed if place.startswith("plan/")]
+            self._claim(asked[-1] if asked else "", data["author"])
         elif entry.holds(Rating):
             self._claim(entry.place, data["reviewer"])
             pair = data["reviewer"], data["candidate"]
@@ -99,6 +101,13 @@ class Credit:
             grades = grades | {digest(ending.best.id): ending.hidden_passed}
         for (reviewer, candidate), ratings in self._ratings.items():
             yield [reviewer, candidate, ratings, grades.get(digest(candidate))]
+
+
+def actions_in(entry: Entry) -> Sequence[str]:
+    """The tools that an agent used, a line each."""
+    if entry.kind == "ToolUse":  # By name, or a list of runs would wait for the agents to load.
+        return [f"{entry.data['tool']} {entry.data['arguments']}"]
+    return entry.data["reply"].get("actions", ()) if entry.holds(Call) else ()
 
 
 def forecast(ratings: Mapping[str, float]) -> float:

@@ -1,6 +1,7 @@
 """Labels: the shortest words that tell the settings of a study apart."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -16,8 +17,15 @@ _NO_PATCH: Changes = {}
 _ALWAYS_SHOWN = ("strategy", "models")
 _OF_THE_TASK = ("goal", "test", "plan.text")
 """They are part of the setting only if one task is run with several values."""
-_SET_BY_THE_MODELS = ("strategy.", "review.", "models.")
+_SET_BY_THE_MODELS = ("strategy.", "review.", "models.", "window", "budget.candidates")
 """Their defaults come with the models."""
+_ROLES = {
+    "roles.plan": "planner",
+    "plan.author": "planner",
+    "roles.test": "tester",
+    "roles.review": "reviewer",
+}
+_LONGEST = 32
 
 
 def name_settings(runs: Sequence[Keys]) -> list[tuple[str, str]]:
@@ -28,7 +36,8 @@ def name_settings(runs: Sequence[Keys]) -> list[tuple[str, str]]:
     several = len({setting["models"] for setting in settings} - {UNKNOWN}) > 1
     labels, taken = {}, Counter[str]()
     for (key, setting), varied in zip(distinct.items(), _departures(list(distinct.values())), strict=True):
-        short = ", ".join([setting["strategy"], *(_words(name, setting.get(name)) for name in varied)])
+        told = [name for name in varied if name in setting or not name.startswith(("roles.", "plan."))]
+        short = ", ".join([setting["strategy"], *(_words(name, setting.get(name)) for name in told)])
         taken[full := f"{short}, {setting['models']}"] += 1
         if taken[full] > 1:  # As for two classes of one name.
             short += f" ({taken[full]})"
@@ -93,7 +102,8 @@ def _scope(name: str, setting: Keys) -> tuple[object, ...]:
     """A key is compared only where it means the same, or each router would list what the others lack."""
     if name in _ALWAYS_SHOWN or setting["strategy"] == UNKNOWN:
         return setting["strategy"], setting["models"]
-    if name.startswith(("code.", "agents.")):  # These say something only among the versions of one part.
+    # These say something only among the versions of one part.
+    if name.startswith("code.") or re.fullmatch(r"agents\.[^.]+\._target_", name):
         return (name in setting,)
     parts = name.removesuffix("._target_").split(".")
     owners = [setting.get(".".join([*parts[:end], "_target_"])) for end in range(1, len(parts))]
@@ -110,7 +120,16 @@ def _words(name: str, value: object) -> str:
         name = "code"
     if name == "prompts.templates":
         name, value = "prompts", str(value)[:6]
-    return f"{name.removeprefix('strategy.').removeprefix('models.')}={shown(value)}"
+    if name == "plan.text":
+        name, value = "plan", digest(value)[:6]
+    name = _ROLES.get(name) or re.sub(r"^(strategy|models|agents)\.", "", name)
+    return f"{name}={shortened(shown(value), _LONGEST)}"
+
+
+def shortened(text: str, most: int) -> str:
+    """`text` on one line of at most `most` characters. A hash of the whole keeps long ones apart."""
+    line = " ".join(text.split())
+    return line if len(line) <= most else f"{line[: most - 7]}...{digest(text)[:4]}"
 
 
 def shown(value: object) -> str:

@@ -3,7 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from evo.analysis.digest import COLUMNS, OUTCOMES, Digest, distil
+from evo.analysis import sections
+from evo.analysis.digest import OUTCOMES, Digest, distil
 from evo.analysis.document import Block, Code, Heading, Paragraph, Picture, Table, to_markdown
 from evo.analysis.document.columns import number, words
 from evo.analysis.result import Result
@@ -30,13 +31,19 @@ def run_page(result: Result, digest: Digest, pictures: Sequence[Picture]) -> Ite
     yield Paragraph(result.verdict, strong=True)
     yield Paragraph(f"{result.strategy} with {result.models}, seed {result.seed}, sandbox: {result.sandbox}.")
     yield Paragraph(result.cost)
-    tests = {"Still failing": result.best.failing, "Flaky": result.flaky, "Skipped": result.skipped}
+    failing = () if digest.plan_only else result.best.failing
+    tests = {"Still failing": failing, "Flaky": result.flaky, "Skipped": result.skipped}
     for title, lines in (tests | {"Error": [result.error] if result.error else []}).items():
         if lines:
             yield Heading(title)
             yield Code("\n".join(lines))
-    yield Heading("Patch")
-    yield Code(result.patch, "diff") if result.patch else Paragraph("Nothing beat the start.")
+    yield from sections.plan(result, digest)
+    if not digest.plan_only:
+        yield Heading("Patch")
+        yield Code(result.patch, "diff") if result.patch else Paragraph("Nothing beat the start.")
+    yield from sections.written_tests(result)
+    yield from sections.finalists(result, digest)
+    yield from sections.actions(result, digest)
     if pictures or digest.tallies:
         yield Heading("Search")
     yield from pictures
@@ -46,8 +53,7 @@ def run_page(result: Result, digest: Digest, pictures: Sequence[Picture]) -> Ite
 
 def _proposals(digest: Digest) -> Table:
     sums = defaultdict[tuple[str, str], Counter[str]](Counter)
-    for values in digest.tallies:
-        tally = dict(zip(COLUMNS["tallies"], values, strict=True))
+    for tally in digest.rows("tallies"):
         sums[tally["operator"], tally["tier"] or "no model"].update({name: tally[name] for name in _COUNTED})
     return Table(
         "proposals",

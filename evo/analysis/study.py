@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -27,9 +27,12 @@ _RUN = (
     *("run", "label", "setting", *_NAMES, "seed", "status", "accepted", "stop_reason", "solved"),
     *("hidden_passed", "fitness", "tests_passed", "tests_total", "score", "start_score", "scored"),
     *(*COSTS, "evaluations", "unconfirmed_tokens", "unconfirmed_usd", "passing"),
-    *(*(f"{cost}_to_solve" for cost in COSTS), "tags", "search", "error"),
+    *(*(f"{cost}_to_solve" for cost in COSTS), "confidence", "written_tests", "planner"),
+    *("started", "tags", "search", "error"),
 )
-_MAY_BE_UNKNOWN = re.compile(r"fitness|(start_)?score|(unconfirmed_)?usd|seconds|\w+_to_solve|budget\.\w+")
+_MAY_BE_UNKNOWN = re.compile(
+    r"fitness|(start_)?score|confidence|written_tests|(unconfirmed_)?usd|seconds|\w+_to_solve|budget\.\w+"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +44,13 @@ class Study:
     _digests: Mapping[str, tuple[Path, Digest]] = field(repr=False)
     labels: tuple[str, ...] = field(repr=False)
     """All the settings that were loaded. `only` keeps them, so that a setting keeps its colour in plots."""
+    plans: "Study | None" = field(default=None, repr=False)
+    """The runs that were asked only for a plan. They are apart, since they can solve nothing."""
+
+    @property
+    def only_plans(self) -> bool:
+        """Whether there are no other runs. Then `runs` holds the plans."""
+        return all(each.plan_only for _, each in self._digests.values())
 
     def __repr__(self) -> str:
         runs = self.runs
@@ -90,7 +100,7 @@ class Study:
 
     @cached_property
     def calls(self) -> pd.DataFrame:
-        """A row for each model and purpose (`propose`, `review`) of each run: its calls, and their cost."""
+        """A row for each model and purpose (`propose`, `review`...) of each run: its calls and their cost."""
         return self._table("calls")
 
     @cached_property
@@ -129,10 +139,18 @@ def load(path: str | os.PathLike[str], *, keep_digests: bool = False) -> Study:
     `keep_digests` stores what had to be read from journals, so that the next load is quick.
     """
     found = find_runs(Path(path).expanduser(), keep=keep_digests)
+    plans = {folder: each for folder, each in found.items() if each.plan_only}
+    searches = {folder: each for folder, each in found.items() if not each.plan_only}
+    return replace(_study(searches), plans=_study(plans)) if plans and searches else _study(found)
+
+
+def _study(found: Mapping[Path, Digest]) -> Study:
     digests = {printable(str(folder)): (folder.absolute(), each) for folder, each in found.items()}
     keys = [_keys(each) for _, each in digests.values()]
     rows = [
-        _printable(known | each.run | {"run": run, "label": label, "setting": setting})
+        _printable(
+            known | each.run | {"run": run, "label": label, "setting": setting, "accepted": each.accepted}
+        )
         for (run, (_, each)), known, (label, setting) in zip(
             digests.items(), keys, name_settings(keys), strict=True
         )
@@ -157,9 +175,6 @@ def _runs(rows: list[Row]) -> pd.DataFrame:
     for row in rows:
         row |= {name: str(value) for name, value in row.items() if type(value) is list and name != "tags"}
         row["tags"], row["solved"] = tuple(row.get("tags", ())), bool(row.get("solved"))
-        # Hidden tests grade only a run that comes to its end.
-        refuted = row["status"] != "finished" or row.setdefault("hidden_passed") is False
-        row["accepted"] = row["solved"] and not refuted
     runs = pd.DataFrame(rows)
     runs = _typed(runs.reindex(columns=[*_RUN, *runs.columns.difference(list(_RUN), sort=False)]))
     return runs.assign(

@@ -39,18 +39,19 @@ def compare(arguments: Namespace) -> int:
         console.out(comparison.to_json())
     else:
         console.print(harmless(f"A: {arguments.a}\nB: {arguments.b}"))
-        _print(comparison.summary, "--json prints all")
+        print_blocks(comparison.summary, "--json prints all")
     return 0
 
 
 def show(written: reporting.Report) -> None:
     """Print a report's main tables and cautions, and where its files are."""
-    _print(written.summary, "the report has all")
+    print_blocks(written.summary, "the report has all")
     page = short(written.folder.absolute() / "report.html")
     console.print(harmless(f"\nReport: {page}, with report.md and the folder report beside it"))
 
 
-def _print(blocks: Iterable[Block], rest: str) -> None:
+def print_blocks(blocks: Iterable[Block], rest: str, most: int = _MOST_ROWS) -> None:
+    """Print a summary, with the first `most` rows of each table. `rest` says where the others are."""
     for block in blocks:
         match block:
             case Paragraph(text):
@@ -59,14 +60,14 @@ def _print(blocks: Iterable[Block], rest: str) -> None:
                 console.print("", *(harmless(f"Note: {line}") for line in lines), sep="\n", style="yellow")
             case Table():
                 console.print(f"\n{harmless(block.caption.partition('. ')[0]).rstrip('.')}:", style="bold")
-                _print_table(block)
-                if len(block.rows) > _MOST_ROWS:
-                    console.print(f"and {len(block.rows) - _MOST_ROWS:,} more; {rest}")
+                _print_table(block, most)
+                if len(block.rows) > most:
+                    console.print(f"and {len(block.rows) - most:,} more; {rest}")
 
 
-def _print_table(table: Table) -> None:
+def _print_table(table: Table, most: int) -> None:
     """In a narrow terminal the details go first, then names are folded. A number never is."""
-    rows = [[each.heading for each in table.columns], *table.cells[:_MOST_ROWS]]
+    rows = [[each.heading for each in table.columns], *table.cells[:most]]
     widths = [max(map(cell_len, cells)) + 2 for cells in zip(*rows, strict=True)]
     fits = sum(widths) - 2 <= console.width or not console.is_terminal
     shown = [at for at, column in enumerate(table.columns) if fits or not column.detail]

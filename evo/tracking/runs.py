@@ -26,6 +26,7 @@ PERIOD = 1.0
 """Seconds between batches, and before the first, which loads MLflow."""
 MAX_PARAMETER = 500
 """Older servers refuse longer values. The whole value is in the artifact config.yaml."""
+MAX_NAME = 250
 _STATUS = {"interrupted": "KILLED", "error": "FAILED"}
 
 
@@ -75,10 +76,9 @@ class Tracker:
         run = find_or_create(self._client, experiment, printable(folder.name), tags)
         self._id, self._candidates = run.info.run_id, run.data.metrics.get("candidates", -1)
         names = {"task": header.task, "strategy": header.strategy, "models": header.models}
-        values = {
-            key: printable(str(value))[:MAX_PARAMETER] for key, value in (header.identity | names).items()
-        }
-        params = [Param(_name(key), value) for key, value in values.items()]
+        # Keys that users name may come to the same parameter, and a store refuses two values for one.
+        values = {_name(key): value for key, value in (header.identity | names).items()}
+        params = [Param(name, printable(str(value))[:MAX_PARAMETER]) for name, value in values.items()]
         self._client.log_batch(self._id, params=params, tags=[RunTag(*each) for each in tags.items()])
 
     def _log_generations(self) -> None:
@@ -95,10 +95,14 @@ class Tracker:
             self._client.set_terminated(self._id, "FAILED")
             return
         totals = {f"spent.{name}": value for name, value in vars(result.spent).items()}
-        verdict = {"solved": result.solved, "hidden_passed": result.hidden_passed}
+        verdict: dict[str, object] = {"solved": result.solved, "hidden_passed": result.hidden_passed}
+        verdict |= {
+            "confidence": result.confidence,
+            "written_tests": result.written_tests and len(result.written_tests),
+        }
         self._client.log_batch(self._id, _metrics(verdict | totals, step=0))
         self._client.set_tag(self._id, "stop_reason", result.stop_reason)
-        for pattern in ("best.patch", "config.yaml", "result.json", "report.md", "*.png"):
+        for pattern in ("*.patch", "config.yaml", "result.json", "report.md", "*.png"):
             for file in result.folder.glob(pattern):
                 self._client.log_artifact(self._id, str(file))
         self._client.set_terminated(self._id, _STATUS.get(result.stop_reason, "FINISHED"))
@@ -113,4 +117,4 @@ def _metrics(values: Mapping[str, object], step: int) -> list["Metric"]:
 
 
 def _name(key: str) -> str:
-    return re.sub(r"[^\w. -]", "_", key)
+    return re.sub(r"[^\w. -]", "_", key)[:MAX_NAME]

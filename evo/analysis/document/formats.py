@@ -1,9 +1,11 @@
-"""Markdown and CSV. In each, text from users and models stays text."""
+"""Markdown, CSV and JSON. In each, text from users and models stays text."""
 
 import csv
 import io
+import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from evo.analysis.document.blocks import Block, Code, Heading, Notes, Paragraph, Picture, Table
 from evo.core.markdown import fenced
@@ -61,3 +63,17 @@ def _field(value: object) -> object:
     if isinstance(value, str):
         return f"'{value}" if _FORMULA.match(value) else value
     return value if value == value else None
+
+
+def plain(row: Mapping[str, Any], estimate: str = "") -> dict[str, Any]:
+    """A row for JSON: null for what is not finite, and NAME_ci for two limits. Bare ones are `estimate`'s."""
+    known = {name: None if isinstance(x, float) and not math.isfinite(x) else x for name, x in row.items()}
+    fields: dict[str, Any] = {}
+    for name, value in known.items():
+        stem, _, last = name.rpartition("_")
+        if last == "low":
+            of = f"{stem}_rate" if f"{stem}_rate" in known else stem or estimate
+            fields[f"{of}_ci"] = [value, known[name.removesuffix("low") + "high"]]
+        elif last != "high":
+            fields[name] = value
+    return fields

@@ -13,8 +13,9 @@ from evo.analysis.cautions import Caution, cautions
 from evo.analysis.digest import COSTS, UNITS, Row
 from evo.analysis.document import Block, Column, Notes, Paragraph, Table, to_markdown
 from evo.analysis.document.columns import amount, both, exact, number, percent, words
-from evo.analysis.labels import name_across, shown
-from evo.analysis.reporting.findings import plain, records
+from evo.analysis.document.formats import plain
+from evo.analysis.labels import name_across, shortened, shown
+from evo.analysis.reporting.findings import records
 from evo.analysis.reporting.results import DIFFERENCE, TESTED
 from evo.analysis.result import count
 from evo.analysis.statistics.pairs import corrected, count_tasks, difference
@@ -24,6 +25,7 @@ _NAME = ["setting", "task", "seed"]
 _FACTS = ["run", "status", "accepted", "stop_reason", "hidden_passed", "fitness", "score", *COSTS]
 _HASHES = {"task.repo": "the task's code", "task.description": "the task's settings, words or hidden tests"}
 _SIDES = ("a", "b")
+_LONGEST_VALUE = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,7 +138,10 @@ def _differences(comparison: Comparison) -> Table:
     def key(row: Mapping[str, Any]) -> str:
         return f"{_HASHES[row['key']]}: {', '.join(row['tasks'])}" if row["key"] in _HASHES else row["key"]
 
-    columns = [Column("Key", key, numeric=False), words("A", "a"), words("B", "b")]
+    def value(side: str) -> Column:
+        return Column(side.upper(), lambda row: shortened(row[side], _LONGEST_VALUE), numeric=False)
+
+    columns = [Column("Key", key, numeric=False), *map(value, _SIDES)]
     return Table("differences", "What differs in the configs.", columns, records(comparison.differences))
 
 

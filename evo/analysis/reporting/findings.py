@@ -1,16 +1,15 @@
 """A study's statistics, each worked out once."""
 
-import math
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import Any, cast
+from typing import cast
 
 import pandas as pd
 
 from evo.analysis import statistics
-from evo.analysis.cautions import Caution, cautions
+from evo.analysis.cautions import Caution, cautions, of_plans
 from evo.analysis.digest import Row
+from evo.analysis.document.formats import plain
 from evo.analysis.study import Study
 
 
@@ -33,7 +32,7 @@ class Findings:
     @cached_property
     def cautions(self) -> list[Caution]:
         """What qualifies the numbers."""
-        return cautions(self.study.runs)
+        return [*of_plans(self.study), *cautions(self.study.runs)]
 
     @cached_property
     def pass_at_k(self) -> pd.DataFrame:
@@ -56,7 +55,7 @@ class Findings:
         for row in records(self.pass_at_k):
             passes[row["label"]][str(row["k"])] = row["rate"]
         groups = [row | {"pass_at_k": passes[row["label"]]} for row in records(self.groups)]
-        return {
+        found = {
             "runs": len(self.study.runs),
             "cost_unit": self.unit,
             "groups": [plain(row, "solve_rate") for row in groups],
@@ -64,22 +63,9 @@ class Findings:
             "scores": [plain(row, "mean") for row in records(self.scores)],
             "cautions": list(map(asdict, self.cautions)),
         }
+        return found | ({"groups": [], "comparisons": []} if self.study.only_plans else {})
 
 
 def records(frame: pd.DataFrame) -> list[Row]:
     """The rows of a frame, with Python's own numbers."""
     return cast("list[Row]", frame.to_dict("records"))
-
-
-def plain(row: Mapping[str, Any], estimate: str = "") -> Row:
-    """A row for JSON: null for what is not finite, and NAME_ci for two limits. Bare ones are `estimate`'s."""
-    known = {name: None if isinstance(x, float) and not math.isfinite(x) else x for name, x in row.items()}
-    fields: Row = {}
-    for name, value in known.items():
-        stem, _, last = name.rpartition("_")
-        if last == "low":
-            of = f"{stem}_rate" if f"{stem}_rate" in known else stem or estimate
-            fields[f"{of}_ci"] = [value, known[name.removesuffix("low") + "high"]]
-        elif last != "high":
-            fields[name] = value
-    return fields

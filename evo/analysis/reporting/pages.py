@@ -1,6 +1,7 @@
 """The report of a study, section by section."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from evo.analysis.document import Block, Heading, Notes, Paragraph, Picture, Table
 from evo.analysis.labels import UNKNOWN
@@ -8,6 +9,8 @@ from evo.analysis.reporting import results, spending
 from evo.analysis.reporting.findings import Findings, records
 from evo.analysis.result import Result, count
 
+_OF_PLANS = ("runs", "models", "incomplete")
+"""The tables that need no solve rate."""
 _METHODS = (
     "A solve rate is the mean over tasks of the share of a task's runs that were solved; runs that failed or "
     "did not finish count as unsolved. Runs of one task are not independent, so intervals take the task as "
@@ -28,6 +31,8 @@ def tables(findings: Findings) -> dict[str, Table]:
         *(spending.costs, spending.models, spending.operators, spending.stages, spending.curves),
     ]
     made = [Table("runs", "", [], records(findings.study.runs)), *(make(findings) for make in makers)]
+    if findings.study.only_plans:
+        made = [table if table.name in _OF_PLANS else replace(table, rows=[]) for table in made]
     return {table.name: table for table in made}
 
 

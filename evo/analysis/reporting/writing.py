@@ -116,6 +116,8 @@ def _of_a_study(
     title: str, folder: Path, findings: Findings, tables: dict[str, Table], kinds: Collection[str]
 ) -> list[Block]:
     study = findings.study
+    if study.only_plans:
+        return list(pages.study_page(title, findings, tables, (), ()))
     outcome = drawing.draw(study, drawing.of_results(study, findings.unit), folder, PARTS, kinds)
     search = drawing.draw(study, drawing.of_search(study), folder, PARTS, kinds)
     return list(pages.study_page(title, findings, tables, outcome, search))

@@ -61,6 +61,19 @@ def _upper_limit(shares: Array) -> Array:
         return np.where(mean > 1 - 1e-12, 1.0, special.betaincinv(mean * size, (1 - mean) * size, 1 - TAIL))
 
 
+def binomial(shares: ArrayLike) -> Interval:
+    """Clopper and Pearson's interval, with the sum of numbers in [0, 1] as the count of successes.
+
+    It is wider than `bounded` for numbers between, but its limits always rise with the mean: it can rank.
+    """
+    from scipy import special
+
+    numbers = np.asarray(shares, dtype=float)
+    won, lost = numbers.sum(), (1 - numbers).sum()
+    low = np.where(won > 0, special.betaincinv(won, lost + 1, TAIL), 0.0)
+    return Interval(numbers.mean(), low, np.where(lost > 0, special.betaincinv(won + 1, lost, 1 - TAIL), 1.0))
+
+
 def student(sample: Array) -> Interval:
     """Student's interval for a mean. Its limits are NaN for a sample of one."""
     from scipy import special

@@ -1,4 +1,4 @@
-"""The arguments of `evo report` and `evo compare`."""
+"""The arguments of `evo report`, `evo compare`, `evo stats` and `evo history`."""
 
 import argparse
 
@@ -28,3 +28,19 @@ def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None
         compare.add_argument(name, metavar=name.upper(), help="a run's folder, or a folder of runs")
     compare.add_argument("--json", action="store_true", help="print all of it as JSON")
     compare.set_defaults(do="evo.cli.reports:compare")
+
+    stats = commands.add_parser(
+        "stats",
+        help="leaderboards of planners, executors and reviewers",
+        description="Rank the agents of past runs, by the lower limit of their score's 95% interval.",
+    )
+    history = commands.add_parser("history", help="list past runs", description="List runs, newest first.")
+    for name, command in {"stats": stats, "history": history}.items():
+        command.add_argument("path", metavar="PATH", nargs="?", default="runs", help="default: runs")
+        command.add_argument("--json", action="store_true", help="print all of it as JSON")
+        command.set_defaults(do=f"evo.cli.leaderboards:{name}")
+    for name in ("task", "goal", "strategy", "models"):
+        history.add_argument(f"--{name}", metavar="TEXT", help=f"only runs with TEXT in their {name}")
+    outcomes = "solved, refuted, unsolved, planned, failed, running, unfinished or 'not started'"
+    history.add_argument("--outcome", help=outcomes)
+    history.add_argument("--limit", metavar="N", type=int, help="the newest N; default: 20, with --json all")
