@@ -9,12 +9,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from evo.core.candidate import decode
+from evo.core.candidate import decode, encode
 from evo.core.errors import InputError
 
 _TOKEN = re.compile(r"(?=[\w.~+/=-]*\d)[\w.~+/=-]{32,}")
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
 _SHORTEST_SECRET = 8
+_REFRESH_TOKEN = re.compile(r'("refresh(?:_?token)?"\s*:\s*)("[^"]*")', re.IGNORECASE)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +30,12 @@ class Access:
     """More variables, with their values. They are stored with the run, so they are no place for a key."""
     login: tuple[str, ...] = ()
     """Files in your home folder, such as `.codex/auth.json`. Its own home gets a copy of those that exist."""
+    renew_login: bool = False
+    """Whether the copy keeps its refresh tokens. Where one is valid only once, its use would log you out."""
+    login_env: dict[str, str] = field(default_factory=dict)
+    """More variables, for when it has a login and no key."""
+    files: dict[str, str] = field(default_factory=dict)
+    """More files for its home, such as its settings: the text of each, by path."""
     readable: tuple[str, ...] = ()
     """More folders that it needs to read."""
 
@@ -56,10 +63,12 @@ class Access:
     def move_in(self, home: Path) -> dict[str, str]:
         """Make `home` with a copy of the login, and return the program's variables."""
         home.mkdir(0o700)
-        for name, file in self._logins.items():
+        for name, text in self._at_home.items():
             (home / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(file, home / name)
-        return {"HOME": str(home), **self._passed_on, **self.env}
+            (home / name).touch(0o600)
+            (home / name).write_bytes(encode(text))
+        by_login = self._logins and not any(map(_SECRET_NAME.search, self._passed_on))
+        return {"HOME": str(home), **self._passed_on, **(self.login_env if by_login else {}), **self.env}
 
     def redacted(self, text: str) -> str:
         """`text` with the program's keys and the tokens of its login blanked out."""
@@ -81,12 +90,27 @@ class Access:
 
     @property
     def _logins(self) -> Mapping[str, Path]:
-        names = [each.removeprefix("~/") for each in self.login]
-        for name in (name for name in names if name.startswith("/") or ".." in name.split("/")):
-            raise InputError(
-                f"login: {name} must be a path inside your home folder, such as .codex/auth.json."
-            )
+        names = [_in_home("login", each) for each in self.login]
         return {name: file for name in names if (file := Path.home() / name).is_file()}
+
+    @property
+    def _at_home(self) -> Mapping[str, str]:
+        copies = {name: decode(file.read_bytes()) for name, file in self._logins.items()}
+        if not self.renew_login:
+            copies = {name: _without_refresh_tokens(text) for name, text in copies.items()}
+        return {_in_home("files", name): text for name, text in self.files.items()} | copies
+
+
+def _in_home(key: str, path: str) -> str:
+    name = path.removeprefix("~/")
+    if name.startswith("/") or ".." in name.split("/") or not Path(name).name:
+        raise InputError(f"{key}: {path} must be a path inside your home folder, such as .codex/auth.json.")
+    return name
+
+
+def _without_refresh_tokens(login: str) -> str:
+    """One that is there twice stays: it is also the access token, as with GitHub Copilot."""
+    return _REFRESH_TOKEN.sub(lambda found: found[0] if login.count(found[2]) > 1 else f'{found[1]}""', login)
 
 
 def _absolute(word: str) -> str:
