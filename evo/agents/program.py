@@ -142,9 +142,7 @@ class _Turn:
     def _usage(self, told: Usage | None) -> Usage:
         """With no cost to its name, a turn is never free. The budget then keeps its allowance reserved."""
         program, usage = self.program, told or Usage(usd=None)
-        if not usage.tokens:
-            return replace(usage, input_tokens=program.turn_tokens or 0)
-        if usage.usd is None and program.price:
+        if usage.tokens and usage.usd is None and program.price:
             return replace(
                 usage, usd=FlatPrice(*program.price).at_most(usage.input_tokens, usage.output_tokens)
             )

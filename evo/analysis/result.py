@@ -11,6 +11,8 @@ from evo.journal.records import Best, Ending, Finalist, Header, Proposed, StopRe
 FORMAT = 1
 REGRADE = "regrade"
 """The place in the journal of an ending that `evo grade` has added."""
+BY_HAND = "by hand"
+"""The place of what a person added after the run, such as a pick. It is no part of the result."""
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,9 @@ class Result:
         spent = self.spent
         parts = [count(spent.candidates, "candidate"), count(spent.evaluations, "evaluation")]
         if spent.model_calls:
-            parts += [count(spent.model_calls, "model call"), count(spent.tokens, "token")]
+            parts.append(count(spent.model_calls, "model call"))
+        if spent.tokens:
+            parts.append(count(spent.tokens, "token"))
         parts += [dollars(spent.usd), f"{spent.seconds:.1f} s"]
         if spent.unconfirmed_tokens or spent.unconfirmed_usd:
             parts.append(
@@ -162,6 +166,8 @@ class Summary:
         self._seconds = 0.0
 
     def __call__(self, entry: Entry) -> None:
+        if entry.place == BY_HAND:
+            return
         self.ledger(entry)
         self.ending = entry.parse(Ending) if entry.holds(Ending) else None
         if entry.place == REGRADE:

@@ -32,7 +32,9 @@ def from_python(keys: Mapping[str, object], prefix: str = "", *, sweep: bool = F
     In a `sweep`, a list, a range or an array holds the values to sweep over.
     """
     for key, value in keys.items():
-        if isinstance(value, Mapping):
+        if f"{prefix}{key}" == "agents" and isinstance(value, Mapping):  # Its keys are the user's to make.
+            yield from (f"++agents.{name}={_value(each)}" for name, each in value.items())
+        elif isinstance(value, Mapping):
             yield from from_python(value, f"{prefix}{key}.", sweep=sweep)
         elif sweep and isinstance(value, Iterable) and not isinstance(value, str) and prefix != "sweep.":
             if not (values := sorted(value) if isinstance(value, Set) else list(value)):

@@ -41,6 +41,12 @@ def total(usages: Iterable[Usage]) -> Usage:
     return so_far.usage
 
 
+def _untold(told: Usage, reserved: Usage) -> Usage:
+    """The part of an agent's allowance that stays reserved, since it reported no dollars or no tokens."""
+    tokens = reserved.tokens if not told.tokens and told.usd != 0 else 0
+    return Usage(tokens, 0, (reserved.usd or 0.0) if told.usd is None else 0.0)
+
+
 class Ledger:
     """Sums up the entries that it is shown."""
 
@@ -64,8 +70,7 @@ class Ledger:
             if entry.data["reply"]["confirmed"]:
                 self._unconfirmed.add(reserved, -1)
                 self._billed.add(usage := Usage(**entry.data["reply"]["usage"]))
-                if usage.usd is None and reserved.usd:  # It told no cost, so a cap must assume the worst.
-                    self._unconfirmed.add(Usage(usd=reserved.usd))
+                self._unconfirmed.add(_untold(usage, reserved))
         elif entry.holds(Evaluation):
             self.evaluations += 1
         elif entry.holds(Proposed):

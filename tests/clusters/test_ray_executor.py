@@ -6,6 +6,7 @@ import signal
 import pytest
 
 from tests.clusters.cluster import findings
+from tests.end_to_end.test_wishes import APP, FAILS, HEALTH, WISH
 from tests.tasks import SHOP, task_folder
 
 pytestmark = pytest.mark.external
@@ -117,3 +118,20 @@ def test_an_address_at_which_nothing_answers_is_refused(cluster, keys):
     assert run.status() == 2
     assert "No Ray cluster answers at 127.0.0.1:9" in run.output
     assert not (cluster.private / "nowhere").exists()
+
+
+def test_model_written_tests_reach_the_nodes(cluster, head, far):
+    task = task_folder(cluster.private / "wish", APP, goal=WISH)
+    replies = f"models.fast.replies={{reproduce:'{FAILS}',propose:'{HEALTH}'}}"
+    keys = (
+        "models=scripted",
+        replies,
+        "review=none",
+        "window=2",
+        "tracking=none",
+        "executor=ray",
+        "out=wished",
+    )
+    run = cluster.evo("run", f"task={task}", *keys, "ci=true")
+    assert run.status() == 0, run.output
+    assert "3 of 3 tests pass" in run.output

@@ -140,3 +140,35 @@ def test_ci_gates_on_the_reviewers_confidence(tmp_path, rating, status, said):
     done = evo_command("run", *keys, "tracking=none", "ci=true", f"out={tmp_path / 'run'}")
     assert (done.returncode, said in done.stderr) == (status, True), done.stderr
     assert json.loads((tmp_path / "run/result.json").read_text())["solved"]
+
+
+RUST = {
+    "Cargo.toml": '[package]\nname = "app"\nversion = "0.1.0"\nedition = "2021"\n',
+    "src/lib.rs": "pub fn one() -> u8 { 1 }\n\n#[test]\nfn is_one() { assert_eq!(one(), 1); }\n",
+}
+NODE = {
+    "package.json": '{"type": "module", "scripts": {"test": "node --test test/app.test.js"}}',
+    "app.js": "export const one = () => 1;\n",
+    "test/app.test.js": "import test from 'node:test';\ntest('one', () => import('../app.js'));\n",
+}
+OTHER_LANGUAGES = {
+    "tests/wish.rs": (
+        RUST,
+        "#[test]\nfn two() { assert_eq!(app::two(), 2); }",
+        block("src/lib.rs", "pub fn one() -> u8 { 1 }", "pub fn one() -> u8 { 1 }\npub fn two() -> u8 { 2 }"),
+    ),
+    "test/wish.test.js": (
+        NODE,
+        "import test from 'node:test';\nimport { two } from '../app.js';\ntest('two', () => { two(); });",
+        block("app.js", "export const one = () => 1;", "export const one = () => 1, two = () => 2;"),
+    ),
+}
+
+
+@pytest.mark.external
+@pytest.mark.parametrize("path", OTHER_LANGUAGES)
+def test_a_wish_in_another_language_gets_tests_that_its_runner_finds(tmp_path, path):
+    files, test, fix = OTHER_LANGUAGES[path]
+    app = write(tmp_path / "app", files)
+    result = run(app, "review=none", goal="Add two", candidates=1, reproduce=f"```\n{test}\n```", propose=fix)
+    assert (result.solved, result.written_tests, result.best.tests_total) == (True, (path,), 2)

@@ -13,7 +13,7 @@ from evo.tasks.instances import Instance, missing, read_instances
 from evo.tasks.swe_bench import import_swe_bench
 from tests.making.histories import commit, gather, maker, suite
 from tests.standin import StandIn
-from tests.tasks import block, endpoint, evo_command
+from tests.tasks import block, endpoint, evo_command, prompt
 
 ID, TESTS = "Own__greet-1", "tests/test_greet.py"
 
@@ -86,19 +86,20 @@ def test_the_test_patch_is_hidden_and_decides_the_grade(given):
 
 
 def run_on_the_instance(given, out, reply):
-    with StandIn(lambda _: reply) as server:
+    test = "```\nimport greet\n\ndef test_it():\n    assert 'hello' in open(greet.__file__).read()\n```"
+    with StandIn(lambda request: test if "Write the test file" in prompt(request) else reply) as server:
         task = given.root / "out" / ID
         return evo.run(*endpoint(server), task=task, out=out, window=1, budget={"candidates": 3})
 
 
-def test_a_blind_run_stops_at_its_first_harmless_patch_and_hands_in_all_of_it(given, tmp_path):
+def test_a_blind_run_goes_by_model_written_tests_and_hands_in_all_of_its_patch(given, tmp_path):
     reply = block("greet.py", "    return 'hi'", "    return 'hello'") + block("notes.py", "", "SAID = 1")
     result = run_on_the_instance(given, tmp_path / "run", reply)
     assert (result.stop_reason, result.spent.candidates, result.hidden_passed) == ("solved", 1, True)
     study = evo.load(tmp_path)
     [row] = study.runs.to_dict("records")
     assert (row["accepted"], row["scored"], row["candidates_to_solve"]) == (True, False, 1)
-    assert [each.kind for each in cautions(study.runs)] == ["tests_hidden"]
+    assert [each.kind for each in cautions(study.runs)] == ["written_tests"]
     [(_, line)] = predictions(study)
     assert json.loads(line)["instance_id"] == ID
     assert all(change in json.loads(line)["model_patch"] for change in ("+    return 'hello'", "+SAID = 1"))
