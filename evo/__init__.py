@@ -14,11 +14,24 @@ if TYPE_CHECKING:
     from evo.analysis.leaderboards.ranking import stats
     from evo.analysis.reporting import compare, report
     from evo.analysis.study import load
-    from evo.api import grade, resume, run, sweep
+    from evo.api import apply, grade, resume, run, sweep
 
-__all__ = ["compare", "grade", "history", "load", "plot", "report", "resume", "run", "stats", "sweep"]
+__all__ = [
+    "apply",
+    "compare",
+    "grade",
+    "history",
+    "load",
+    "plot",
+    "report",
+    "resume",
+    "run",
+    "stats",
+    "sweep",
+]
 
 _HOMES = {
+    "apply": "evo.api",
     "compare": "evo.analysis.reporting",
     "grade": "evo.api",
     "history": "evo.analysis.leaderboards.history",

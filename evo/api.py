@@ -61,6 +61,19 @@ def grade(
     return regrade(Path(path), task=task, sandbox=sandbox)
 
 
+def apply(
+    run: Result | str | os.PathLike[str] | None = None, *, name: str | None = None, tests: bool = False
+) -> str:
+    """Put a run's patch on a branch, as `evo apply` does, and return the branch's name.
+
+    `run` is a result or its folder; by default the latest run of the repository that you are in.
+    """
+    from evo.branches import applying, runs
+
+    folder = run.folder if isinstance(run, Result) else None if run is None else Path(run)
+    return applying.apply(runs.StoredRun.find(folder), name=name, tests=tests).name
+
+
 def _finish(config: Config) -> Result:
     result, _ = conduct(config)
     if result.stop_reason == "interrupted":

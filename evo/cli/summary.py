@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from evo.analysis.result import Result, count
+from evo.branches.repository import Repository
 from evo.cli.terminal import console, harmless, short
 from evo.experiment.plan import Plan
 from evo.journal.records import CUT_SHORT
@@ -27,7 +28,7 @@ def print_summary(result: Result, plan: Plan) -> None:
     """Print how the run ended."""
     if result.patch:
         console.print()
-        _print_patch(harmless(result.patch))
+        print_patch(harmless(result.patch), "best.patch")
     console.print()
     console.print(result.verdict, style="bold green" if result.accepted else "bold yellow")
     console.print(result.cost)
@@ -42,14 +43,15 @@ def print_summary(result: Result, plan: Plan) -> None:
         console.print(harmless(f"  {command}"), style="cyan")
 
 
-def _print_patch(patch: str) -> None:
+def print_patch(patch: str, file: str) -> None:
+    """Print the start of a patch, all of which is in `file`."""
     lines = patch.rstrip("\n").split("\n")
     for line in lines[:MAX_LINES]:
         console.print(
             line, style=next((style for start, style in _STYLES.items() if line.startswith(start)), None)
         )
     if lines[MAX_LINES:]:
-        console.print(f"... and {len(lines) - MAX_LINES} more lines, in best.patch", style="dim")
+        console.print(harmless(f"... and {len(lines) - MAX_LINES} more lines, in {file}"), style="dim")
 
 
 def _next_commands(result: Result, plan: Plan) -> Iterator[tuple[str, str]]:
@@ -64,9 +66,19 @@ def _next_commands(result: Result, plan: Plan) -> Iterator[tuple[str, str]]:
         keys = [f"{key}={plan.config[key]}" for key in ("task", "goal", "test") if plan.config[key]]
         yield "To try a paid language model", shlex.join(["evo", "run", *keys, "models=anthropic"])
     if plan.settings.task not in bundled_tasks() and result.patch:
-        yield "To apply the patch", apply_command(plan.task.repo, result.folder / "best.patch")
+        yield from _ways_to_apply(result, plan)
     elif plan.settings.task in bundled_tasks() and result.accepted:
         yield "To mend a repository of your own, from inside it", "evo run task=. models=anthropic"
     store = tracking_uri()
     if plan.settings.tracking == "mlflow" and Path(store.removeprefix("sqlite:///")).is_file():
         yield "To see each generation in MLflow", shlex.join(["mlflow", "ui", "--backend-store-uri", store])
+
+
+def _ways_to_apply(result: Result, plan: Plan) -> Iterator[tuple[str, str]]:
+    folder = shlex.quote(short(result.folder))
+    if result.finalists[1:]:
+        yield f"To pick among the {len(result.finalists)} finalists", f"evo review {folder}"
+    if Repository(plan.task.repo).maybe("ls-tree", "HEAD"):
+        yield "To put the patch on a branch", f"evo apply {folder}"
+    else:
+        yield "To apply the patch", apply_command(plan.task.repo, result.folder / "best.patch")

@@ -1,0 +1,131 @@
+"""The two ends of a branch: squashed onto its base, or dropped."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from evo.branches import drafts, trees
+from evo.branches.applying import TESTS
+from evo.branches.branch import Branch, Commit, message
+from evo.branches.checking import check, some
+from evo.branches.patching import patched
+from evo.branches.repository import GitError
+from evo.branches.trees import ConflictError
+from evo.core.errors import EvoError, InputError
+from evo.evaluation import Criteria
+from evo.experiment.composer import Composer
+from evo.repo import load_task
+from evo.sandbox import discard
+
+log = logging.getLogger(__name__)
+
+DROPPED = "refs/evo/dropped"
+
+
+def base_of(branch: Branch, into: str | None) -> tuple[str, str]:
+    """The name and the tip of the branch that `branch` is meant for."""
+    if not (name := into or branch.base):
+        raise InputError(f"{branch.name} was made on a detached HEAD. Name its base with --into BRANCH.")
+    if name == branch.name or not (tip := branch.repo.tip(name)):
+        raise InputError(f"There is no other branch {name}. Name the base with --into BRANCH.")
+    return name, tip
+
+
+def merge(
+    branch: Branch, *, into: str | None = None, test: str | None = None, sandbox: str | None = None
+) -> str:
+    """Squash `branch` onto its base if the tests pass on the result, drop it, and return the base's name."""
+    repo, (base, old) = branch.repo, base_of(branch, into)
+    if not (patch := branch.last("patch")):
+        raise InputError(f"{branch.name} has only a plan. Carry it out first: {branch.command('work')}")
+    ours, merged = trees.tree_of(repo, old), _merged(branch, base, old)
+    if merged == ours:
+        log.info("%s has all of %s already.", base, branch.name)
+    else:
+        _refuse_unsaved(branch, base, ours, merged)
+        _test(branch, patch, (ours, merged), test, sandbox)
+        try:
+            repo.advance(base, old, repo.commit(merged, old, f"{patch.text}\n"))
+        except GitError as error:
+            raise EvoError(
+                f"The tests pass, but git refuses to move {base}. Nothing is lost. {error}"
+            ) from None
+    if repo.checkout_of(branch.name) or repo.tip(branch.name) != branch.tip:
+        log.info("%s stays, since it is checked out or has moved on.", branch.name)
+    else:
+        drop(branch)
+    return base
+
+
+def drop(branch: Branch) -> str:
+    """Delete `branch`, and return a commit that git keeps and that has all of it, with the plan as edited."""
+    repo, commit = branch.repo, branch.tip
+    if checkout := repo.checkout_of(branch.name):
+        raise InputError(f"{branch.name} is checked out in {checkout.top}. Switch to another branch first.")
+    if (text := drafts.edited(branch)) is not None:
+        commit = drafts.commit_plan(repo, commit, text, message("Edit the plan", "plan"))
+    repo.run("update-ref", f"{DROPPED}/{branch.desk.name}-{commit[:7]}", commit)
+    repo.run("branch", "--delete", "--force", "--", branch.name)
+    discard(branch.desk)
+    with suppress(OSError):  # Another branch has its folder there.
+        branch.desk.parent.rmdir()
+    return commit
+
+
+def _merged(branch: Branch, base: str, old: str) -> str:
+    repo = branch.repo
+    if not (fork := repo.maybe("merge-base", old, branch.tip)):
+        raise InputError(f"{base} and {branch.name} have no commit in common. Name the base with --into.")
+    theirs = branch.with_plan_of(fork, branch.tip)
+    try:
+        return trees.three_way(repo, trees.tree_of(repo, fork), trees.tree_of(repo, old), theirs)
+    except ConflictError as conflict:
+        raise EvoError(
+            f"{branch.name} conflicts with {base} in {some(conflict.paths)}. Nothing was changed. "
+            f"Check it out, merge {base} into it with git, and type this again."
+        ) from None
+
+
+def _refuse_unsaved(branch: Branch, base: str, ours: str, merged: str) -> None:
+    """Git would refuse too, but only once the tests have run."""
+    if checkout := branch.repo.checkout_of(base):
+        touched = checkout.listed("diff-tree", "-r", "--name-only", ours, merged)
+        if both := sorted(set(touched) & set(checkout.unsaved())):
+            raise EvoError(
+                f"You have unsaved work in {some(both)}, which the merge changes too. Nothing was changed. "
+                "Commit or stash that work, and type this again."
+            )
+
+
+def _test(
+    branch: Branch, patch: Commit, pair: tuple[str, str], test: str | None, sandbox: str | None
+) -> None:
+    repo, (ours, merged) = branch.repo, pair
+    if (run := branch.run_of(patch)) and Path(run.config["task"]).is_dir():
+        config, task, written = run.config, run.task, run.result.written_tests or ()
+    else:
+        log.warning("The patch's run is gone, so only new tests and those that pass without it count.")
+        config, written = Composer([]).single() or {}, ()
+        task, run = load_task(str(repo.top), test=config.get("test")), None
+    if not task.repo.is_relative_to(repo.top):
+        raise InputError(f"The patch was made for {task.repo}. Type this there.")
+    if run and written and not branch.has_tests:
+        with suppress(ConflictError):  # The user has files of those names, which then run instead.
+            merged = patched(repo, merged, run.folder / TESTS, task.repo)
+    log.info("Testing the merged result.")
+    checking = check(
+        repo,
+        replace(task, test=test or task.test),
+        (ours, merged),
+        searched=run.records(Criteria) if run else [],
+        written=written,
+        confined=(sandbox or config.get("sandbox")) != "none",
+    )
+    if not (verdict := asyncio.run(checking)).passed:
+        unsaved = " If the patch needs your unsaved work, commit that first." if repo.unsaved() else ""
+        raise EvoError(
+            f"The merged result does not pass: {some(verdict.failing) or 'the tests ran out of time'}. "
+            f"Nothing was changed.{unsaved} Mend {branch.name}, or drop it with evo abort."
+        )
