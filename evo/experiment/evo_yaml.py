@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any
 
 from evo.core.errors import InputError
 from evo.experiment import places, plain_yaml
-from evo.experiment.settings import Config, flatten
+from evo.experiment.settings import Config
 from evo.repo import bundled_tasks
 
 NAME = "evo.yaml"
@@ -49,8 +50,7 @@ class EvoYaml:
             raise InputError(
                 f"{path}: {of_the_task[0]} belongs to one project. Move it to that one's {NAME}."
             )
-        flat = flatten(keys).items()
-        weighty = {key: value for key, value in flat if not _HARMLESS.fullmatch(f"{key}={value}")}
+        weighty = {key: value for key, value in _leaves(keys) if not _HARMLESS.fullmatch(f"{key}={value}")}
         keys = ({"task": "."} if of_the_task else {}) | keys
         return cls(path, _placed(keys, "", path.parent), weighty)
 
@@ -62,7 +62,7 @@ class EvoYaml:
     @property
     def shown(self) -> str:
         """The `weighty` keys, a line each and with no control codes."""
-        return "\n".join(f"  {repr(key)[1:-1]}: {value!r}" for key, value in self.weighty.items())
+        return "\n".join(f"  {key}: {value!r}" for key, value in self.weighty.items())
 
 
 def read(path: Path) -> EvoYaml:
@@ -101,6 +101,13 @@ def nested(written: Config, path: Path) -> Config:
         if not (isinstance(name, str) and re.fullmatch(r"\w[\w.-]*", name)) and (name or group != "profile"):
             raise InputError(f"{path}: {group} cannot be {name!r}. Name one preset.")
     return keys
+
+
+def _leaves(keys: Config, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Dotted keys with their values. An odd name is quoted, so that none can hide behind another."""
+    for name, value in keys.items():
+        key = prefix + (name if re.fullmatch(r"[\w-]+", name) else repr(name))
+        yield from _leaves(value, f"{key}.") if isinstance(value, dict) and value else [(key, value)]
 
 
 def _join(keys: Config, more: Config, prefix: str) -> None:

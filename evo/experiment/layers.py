@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 _PLACES = ("evo_yaml_under_profile", "evo_yaml_over_profile")
 """In the `defaults` of config.yaml. A file that names a profile stands over it, or its keys would be lost."""
-_OPEN = re.compile(r"agents\..*|.*\.(env|weights)\.")
+_OPEN = re.compile(r"agents\..*|models\.\w+\.\w+\..*|review\.weights\.")
 """Beneath these, the names are the user's own."""
 
 

@@ -10,7 +10,7 @@ from evo.core.errors import InputError
 from evo.experiment.overrides import TEXT_KEYS
 
 MAX_VALUES, MAX_DEPTH = 20_000, 20
-_TEXT_BENEATH = {"name", "command", "replies", "env"}
+_TEXT_BENEATH = {"name", "command", "replies", "env", "files"}
 _NULL, _MERGE = "tag:yaml.org,2002:null", "tag:yaml.org,2002:merge"
 _TYPED = {f"tag:yaml.org,2002:{name}" for name in ("bool", "int", "float")}
 

@@ -76,7 +76,7 @@ def _task(config: Config, settings: Settings, *, has_writers: bool) -> Iterator[
         yield Check("sandbox", "failed", f"{error} So the tests were not tried.")
         return
     if kind == "none":
-        yield Check("sandbox", "note", "none: candidates run with your own rights. See docs/security.md.")
+        yield Check("sandbox", "note", "none: candidates run with your own rights. See docs/sandbox.md.")
     else:
         yield Check("sandbox", "ok", kind)
     # A plan refuses a missing key too, which has had its line.
@@ -118,6 +118,6 @@ def _tracking(settings: Settings) -> str:
         store.connect(store.tracking_uri())
     except Exception as error:  # Each kind of store raises its own.
         raise InputError(
-            f"MLflow's store cannot be reached: {store.cause(error)} Set MLFLOW_TRACKING_URI, or tracking=none."
+            f"MLflow's store fails: {store.cause(error)} Set MLFLOW_TRACKING_URI, or tracking=none."
         ) from None
     return "MLflow's store answers"

@@ -101,7 +101,7 @@ def trust_project() -> list[tuple[Path, str]]:
 
 def _ollama(found: Survey) -> Config:
     keys: Config = {} if found.ollama_address == ollama.USUAL else {"models.api_base": found.ollama_address}
-    return keys | {"models.fast.name": name for name in found.ollama_models[:1]}
+    return keys | ({"models.fast.name": found.ollama_models[0]} if found.ollama_models else {})
 
 
 def _lines(keys: Config, found: Survey, *, is_project: bool) -> Iterator[str]:
