@@ -52,7 +52,8 @@ def _claude(output: str) -> Told:
 
 def _codex(output: str) -> Told:
     """`codex exec --json`."""
-    told, tools = Told(), {}
+    told = Told()
+    tools: dict[str, tuple[object, object]] = {}
     for event in events(output):
         match event:
             case {"item": {"type": "agent_message", "text": str(text)}}:
