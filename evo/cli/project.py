@@ -50,7 +50,7 @@ def doctor(arguments: Namespace) -> int:
         checks.append(check)
         if not arguments.json:
             status = Text(f"{check.status:7}", _STYLES[check.status])
-            console.print(status, harmless(f"{check.name:9} {check.detail}").replace("\n", "\n" + " " * 18))
+            console.print(status, harmless(f"{check.name:11} {check.detail}").replace("\n", "\n" + " " * 20))
     failed = [each.name for each in checks if each.status == "failed"]
     if arguments.json:
         print(json.dumps({"ok": not failed, "checks": list(map(vars, checks))}, indent=2))

@@ -131,7 +131,7 @@ class LayeredLoader(ConfigLoaderImpl):
 
 def _merge(node: DictConfig, values: Config, prefix: str, *, opened: bool = False) -> list[str]:
     """Set `values` in `node`, and return the keys that it lacks."""
-    unknown = []
+    unknown: list[str] = []
     for key, value in values.items():
         present = dict(node.items_ex(resolve=False))
         old, is_section = present.get(key), isinstance(value, dict)

@@ -33,7 +33,7 @@ _EXTRAS = {"local": "llama_cpp", "ray": "ray", "slurm": "submitit"}
 
 
 def examine(overrides: Sequence[str], config_dir: str | None = None) -> Iterator[Check]:
-    """The checks for a run with `overrides`, as each is made. Of a sweep, the first job is checked."""
+    """The checks for a run with `overrides`, as each is made. Of several values, the first is checked."""
     yield attempt("git", lambda: git(Path.cwd(), "--version").decode().strip())
     for file in reversed(places.find(env_file.NAME)):
         yield attempt(".env", partial(_variables, file), on_error="note")

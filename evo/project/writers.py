@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import httpx
 
@@ -24,7 +25,7 @@ def check_writers(settings: Settings, defined: Config) -> Iterator[Check]:
     """A line for each model or agent in use, and for each that is `defined` and could not be used."""
     for place, key, node in nodes(settings):
         yield attempt(
-            place if place in ("fast", "strong") else f"{place} role",
+            place if place in ("fast", "strong") else f"role {place}",
             partial(_used, settings, place, key, node),
         )
     for name in sorted(defined.keys() - settings.agents.keys() - {_name(settings)}):
@@ -75,12 +76,13 @@ def _server(model: ApiModel) -> Iterator[str]:
             raise InputError(f"Ollama at {server} lacks {model.name}. Run: ollama pull {model.name}")
         yield f"pulled at {server}"
     elif model.provider == "endpoint":
+        host = urlsplit(str(model.api_base)).netloc.rpartition("@")[2]
         try:
             httpx.get(f"{str(model.api_base).rstrip('/')}/models", timeout=ollama.SECONDS)
-        except httpx.HTTPError:
+        except (httpx.HTTPError, httpx.InvalidURL):
             raise InputError(
-                f"Nothing answers at {model.api_base}. Start the server, or correct its api_base."
+                f"Nothing answers at {host}. Start the server, or correct its api_base."
             ) from None
-        yield f"{model.api_base} answers"
+        yield f"{host} answers"
     elif model.key_required:
         yield "its key is set (not tried)"
