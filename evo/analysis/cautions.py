@@ -102,7 +102,10 @@ def _tagged(runs: pd.DataFrame, tag: str) -> list[str]:
 
 def _costs(runs: pd.DataFrame) -> Iterator[tuple[str, str]]:
     if len(unpriced := runs["models"][runs["usd"].isna()].unique()):
-        yield "unknown_cost", f"Dollars are unknown, for want of a price or of usage: {some(unpriced)}."
+        cause = f"Dollars are unknown, for want of a price or of usage: {some(unpriced)}."
+        if runs["tokens"].isna().any() and runs["models"].nunique() > 1:
+            cause += " Candidates are a rough measure: one may be a single call, or an agent's whole turn."
+        yield "unknown_cost", cause
     if lost := int((runs["unconfirmed_tokens"] > 0).sum()):
         cause = f"Calls of {count(lost, 'run')} have no reported usage, and are in no cost."
         yield "unconfirmed", f"{cause} They took at most {runs['unconfirmed_tokens'].sum():,.0f} tokens."

@@ -1,5 +1,6 @@
 import json
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -7,10 +8,13 @@ import pytest
 import evo
 from evo.agents.tools.kit import ToolUse
 from evo.analysis.labels import name_settings
-from evo.analysis.statistics import cost_unit
+from evo.analysis.reporting import pages
+from evo.analysis.reporting.findings import Findings
+from evo.analysis.result import Summary
 from evo.core.model import Reply, Request
 from evo.journal import Journal, read
 from evo.journal.records import Call, Ending
+from evo.tracking import Tracker, tracking_uri
 from tests.analysis.made_up import make_run
 from tests.end_to_end.test_wishes import APP, BAD, FAILS, GOOD, HEALTH, LONGER, WISH
 from tests.tasks import task_folder
@@ -41,7 +45,11 @@ def test_tokens_that_a_program_did_not_count_are_unknown():
     agent = study.only(models="agent")
     for frame in (agent.runs, agent.tallies, agent.calls, agent.generations.tail(1)):
         assert frame[["tokens", "usd"]].isna().all(axis=None)
-    assert cost_unit(study) == "candidates"
+    findings = Findings.of(study, None, None)
+    assert "rough measure" in findings.cautions[0].text
+    tables = pages.tables(findings)
+    assert [row[-2] for row in tables["settings"].cells] == ["unknown", "0.0200"]
+    assert [each.heading for each in tables["budgets"].columns[1:]] == ["1 candidates", "2 candidates"]
 
 
 CRITIC = {"roles.review": ["critic"], "agents.critic._target_": "CliAgent", "agents.critic.command": "c"}
@@ -111,3 +119,21 @@ def test_a_real_run_of_a_planned_and_reviewed_wish_shows_in_its_report_and_on_th
     page = (result.folder / "report.md").read_text()
     assert (page.count("  read ```\n"), "  and 25 more\n" in page) == (15, True)
     assert 'review/0:\n  search {"text": "x"}' in page
+
+
+def test_mlflow_takes_a_long_plan_and_any_name_of_an_agents_key():
+    from mlflow import MlflowClient
+
+    keys = {
+        "plan.text": "Do it. " * 9000,
+        f"agents.a.env.{'N' * 300}": 1,
+        "agents.a/b.x": 1,
+        "agents.a_b.x": 2,
+    }
+    summary = Summary(make_run("run", keys=keys | CRITIC))
+    with closing(Journal(summary.folder, summary)) as journal:
+        Tracker(journal, summary.header).finish(replace(summary.result, confidence=0.75))
+    client = MlflowClient(tracking_uri())
+    (run,) = client.search_runs([client.get_experiment_by_name("evo").experiment_id])
+    assert (run.info.status, run.data.metrics["confidence"]) == ("FINISHED", 0.75)
+    assert (len(run.data.params["plan.text"]), run.data.params["agents.critic.command"]) == (500, "c")

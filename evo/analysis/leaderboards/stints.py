@@ -34,9 +34,9 @@ class Stint:
 def stints(digest: Digest) -> Iterator[Stint]:
     """One for each planner, executor, reviewer and writer of tests."""
     task = digest.run.get("task"), digest.identity.get("goal")
-    for role, name, *cost in digest.parts:
+    for role, name, calls, tokens, usd in digest.parts:
         if role in BOARDS:
-            facts = BOARDS[role], name, task, digest.run.get("started"), *cost
+            facts = BOARDS[role], name, task, digest.run.get("started"), calls, tokens, usd
             yield Stint(*facts, **_JUDGES[role](digest, name))
 
 

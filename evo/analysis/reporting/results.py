@@ -50,6 +50,8 @@ def summary(findings: Findings) -> Table:
         detail(number(f"{unit.capitalize()}/run", "cost", unknown="unknown")),
         estimate(f"{unit.capitalize()}/solve", "cost_per_solve", "cost_per_solve_", unknown="unknown"),
     ]
+    if findings.unit != "usd" and runs["usd"].isna().any() and groups["usd"].any():
+        columns += [number("Dollars/run", "usd", unknown="unknown")]
     if len(groups) > 1:
         caption += "A setting is on the frontier if no other solves as much for no more. "
         columns += [detail(Column("Frontier", lambda row: "yes" * row["frontier"], numeric=False))]
@@ -99,7 +101,9 @@ def budgets(findings: Findings) -> Table:
     """Solve rates at equal cost."""
     unit, runs = findings.unit, findings.study.runs
     dearest = runs[f"{unit}_to_solve"][runs["accepted"]].max()
-    limits = sorted({_rounded_up(dearest * share) for share in _BUDGET_SHARES}) if dearest > 0 else []
+    least = 0 if unit in ("usd", "seconds") else 1
+    shares = _BUDGET_SHARES if dearest > 0 else ()
+    limits = sorted({max(least, _rounded_up(dearest * share)) for share in shares})
     names = {limit: f"{limit:,.10g} {UNITS[unit]}" for limit in limits}
     curve = records(statistics.solve_curve(findings.study, unit, at=limits)) if limits else []
     return Table(
