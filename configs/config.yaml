@@ -34,6 +34,7 @@ roles:
   plan: null
   test: null
   review: null
+  judge: null
 
 plan:
   text: null

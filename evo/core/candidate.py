@@ -59,6 +59,10 @@ class Candidate(Mapping[str, str]):
         merged = sorted({**self.changes, **changes}.items())
         return Candidate(self.base, {path: text for path, text in merged if text != self.base.get(path)})
 
+    def since(self, base: "Candidate") -> "Candidate":
+        """This one as a patch on `base`, so that a line which it only inherits conflicts with nothing."""
+        return Candidate(base).changed({path: self.get(path) for path in (*base.changes, *self.changes)})
+
     def __getitem__(self, path: str) -> str:
         text = self.changes[path] if path in self.changes else self.base[path]
         if text is None:

@@ -17,7 +17,7 @@ from evo.evaluation.toolchain import require_consent
 from evo.experiment.folder import RunFolder
 from evo.experiment.plan import Plan
 from evo.repo import Editable
-from evo.runtime import Calls, Run, Steps
+from evo.runtime import Calls, Person, Run, Steps
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,7 @@ class Arena:
     start: Scored
     stack: AsyncExitStack
     """Takes down what belongs to `site`."""
+    person: Person | None = None
 
     @cached_property
     def run(self) -> Run:
@@ -53,6 +54,7 @@ class Arena:
             stop_when_solved=settings.stop == "solved" if settings.stop else not task.score,
             blind=criteria.blind or criteria.guided,
             roles=self.plan.ensemble.roles,
+            person=None if settings.ci else self.person,
         )
         run.shared[Desks] = Desks(self.site, attended=not settings.ci)
         self.stack.push_async_callback(run.close)

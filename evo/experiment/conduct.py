@@ -19,10 +19,11 @@ from evo.experiment.tuning import tuned
 from evo.journal import cannot_write
 from evo.journal.records import CUT_SHORT
 from evo.repo import export_patch, scratch_folder
+from evo.runtime import Person
 from evo.tracking import Parent, Tracker
 
-Watch = Callable[[Plan, RunFolder], AbstractContextManager[object]]
-"""Shows a run while it goes on."""
+Watch = Callable[[Plan, RunFolder], AbstractContextManager[Person | None]]
+"""Shows a run while it goes on, and gives whoever can answer its questions."""
 
 
 def conduct(
@@ -55,8 +56,8 @@ def conduct(
         if _is_finished(plan, folder):
             when_ready()
         else:
-            with watch(plan, folder):
-                finish = interrupts.run(partial(_search, plan, folder, scratch, when_ready))
+            with watch(plan, folder) as person:
+                finish = interrupts.run(partial(_search, plan, folder, scratch, when_ready, person))
             _save(finish, plan, folder)
         result = publish(folder.summary, plots=plots)
         if finish and finish.crash:
@@ -77,11 +78,16 @@ def _is_finished(plan: Plan, folder: RunFolder) -> bool:
 
 
 async def _search(
-    plan: Plan, folder: RunFolder, scratch: Path, when_ready: Callable[[], None], stack: AsyncExitStack
+    plan: Plan,
+    folder: RunFolder,
+    scratch: Path,
+    when_ready: Callable[[], None],
+    person: Person | None,
+    stack: AsyncExitStack,
 ) -> Finish:
     arena = await get_ready(plan, folder, scratch, stack)
     when_ready()
-    return await Search(arena).finish()
+    return await Search(replace(arena, person=person)).finish()
 
 
 def _save(finish: Finish | None, plan: Plan, folder: RunFolder) -> None:

@@ -1,7 +1,7 @@
 """The `models` config as agents in two tiers, and in their roles."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Annotated, Any, get_args
@@ -153,6 +153,7 @@ def assemble(settings: Settings) -> Ensemble:
 
 def _check_places(ensemble: Ensemble, settings: Settings) -> None:
     writers = [each.writer for each in ensemble.members if each.place in _TIERS]
+    needs: Sequence[Role] = getattr(settings.strategy, "needs", ())
     if not writers:
         raise InputError("models.fast.name has no value. Name the model to use, as its server calls it.")
     if isinstance(settings.models.get("fast"), str):
@@ -161,8 +162,19 @@ def _check_places(ensemble: Ensemble, settings: Settings) -> None:
         raise InputError("The offline engine's budget is far too large for an agent. Name one with models=.")
     if isinstance(settings.review, Panel) and not ensemble.fills("review"):
         raise InputError("review=panel needs a language model. Name one with models=, or use review=static.")
-    if settings.roles.get("review") and isinstance(settings.review, Static | NoReview):
+    if (
+        settings.roles.get("review")
+        and isinstance(settings.review, Static | NoReview)
+        and "review" not in needs
+    ):
         raise InputError("roles.review has no effect without review=panel. Add that.")
+    if not all(map(ensemble.fills, needs)):
+        raise InputError(
+            f"strategy={settings.strategy_name} needs a language model, and the offline engine is none. "
+            "Name one with models=."
+        )
+    if settings.roles.get("judge") and "judge" not in needs:
+        raise InputError(f"roles.judge has no effect with strategy={settings.strategy_name} as it is set.")
     if settings.plan.only and not ensemble.fills("plan"):
         raise InputError(
             "A plan needs a language model, and the offline engine is none. Name one with models=."

@@ -18,11 +18,11 @@ log = logging.getLogger(__name__)
 
 RUNS = "runs"
 
-_ONLY_NAMES = re.compile(r"budget\..*|models\.(\w+\.)?api_base")
+_ONLY_NAMES = re.compile(r"budget\..*|(models|agents)\.([\w-]+\.)*api_base")
 """Keys that tell the runs of a sweep apart, and may still change when a run is resumed."""
 _NO_EFFECT = re.compile(
     r"task|task_version|start|out|workers|tracking|ci|sandbox|prompts\.dir|(retry|executor)\..*"
-    r"|review\.min_confidence|(models|agents)\.[\w-]+\.(timeout|concurrency|\w+_per_minute|key_\w+|threads)"
+    r"|review\.min_confidence|(models|agents)\.[\w-]+\.(model\.)?(timeout|concurrency|\w+_per_minute|key_\w+|threads)"
 )
 """Keys that do not affect the result; of `task`, `start` and `prompts.dir`, the content does."""
 _LABELS = ("name", "repo", "folder", "copy_of", "tags")

@@ -11,7 +11,7 @@ from evo.evaluation import written
 from evo.experiment.arena import Arena
 from evo.journal.records import Best, Ending, Finalist, Grade, Planned, StopReason, Tryout
 from evo.operators import Panel, adopt, make_plan, reproduce
-from evo.runtime import BudgetReachedError, Run
+from evo.runtime import BudgetReachedError, Planner, Run
 
 FINALISTS = 5
 """So many patches are kept for a person to choose from."""
@@ -67,10 +67,12 @@ class Search:
         try:
             if given.text:
                 adopt(run, Planned(given.author, given.text))
+            elif isinstance(planner := self._settings.strategy, Planner):
+                adopt(run, await planner.plan(run, self._arena.start))
             elif given.only or run.roles.get("plan"):
                 adopt(run, await make_plan(run, self._arena.start))
             if given.only:
-                return "planned"
+                return run.limit if run.limit not in (None, "candidates") else "planned"
             return None if not run.blind or await self._write_tests() else "exhausted"
         except BudgetReachedError as reached:
             return reached.limit

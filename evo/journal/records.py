@@ -164,6 +164,27 @@ class Vote:
 
 
 @dataclass(frozen=True)
+class Poll(Vote):
+    """The same for plans, each under its author's name."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """What a person is asked. The `Answer` has the same place, and this record's digest as its key."""
+
+    text: str
+    detail: str = ""
+    """What they need to see, such as a diff."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What the person said."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Minimised:
     """The candidate `smallest` is what was left of `winner` once its needless hunks were dropped."""
 

@@ -3,12 +3,16 @@
 from evo.operators.conclude import conclude
 from evo.operators.crossover import Crossover
 from evo.operators.edit import Editor, Repairer, plain_fix
+from evo.operators.implement import Assignment, implement
+from evo.operators.merge import merge, rebased
 from evo.operators.minimise import minimise
-from evo.operators.plan import adopt, make_plan
+from evo.operators.plan import adopt, make_plan, opening_brief
+from evo.operators.poll import poll
 from evo.operators.reproduce import reproduce
 from evo.operators.review import NoReview, Panel, Static
 
 __all__ = [
+    "Assignment",
     "Crossover",
     "Editor",
     "NoReview",
@@ -17,8 +21,13 @@ __all__ = [
     "Static",
     "adopt",
     "conclude",
+    "implement",
     "make_plan",
+    "merge",
     "minimise",
+    "opening_brief",
     "plain_fix",
+    "poll",
+    "rebased",
     "reproduce",
 ]

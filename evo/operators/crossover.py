@@ -39,7 +39,7 @@ class Crossover:
             if self._is_new(best.id, *(gain.scored.id for gain in choice)):
                 merged, donors = self._merge(best, choice)
                 if donors and self._is_new(merged.id):
-                    return Draft("crossover", (best, *donors), _since(best.candidate, merged).changes)
+                    return Draft("crossover", (best, *donors), merged.since(best.candidate).changes)
         return None
 
     def observe(self, proposal: Proposal) -> None:
@@ -82,17 +82,10 @@ class Crossover:
 def _grafted(stock: Candidate, gain: _Gain) -> Candidate:
     """Where the two disagree, `stock` is kept: a patch that mends one test and breaks another still helps."""
     base = gain.base.candidate
-    ours, theirs = _since(base, stock), _since(base, gain.scored.candidate)
+    ours, theirs = stock.since(base), gain.scored.candidate.since(base)
     if (merged := edits.merge(ours, theirs)) is None:
         merged = ours
         for hunk in edits.hunks(theirs):
             if (more := edits.merge(merged, edits.from_hunks(base, [hunk]))) is not None:
                 merged = more
     return base.changed(merged.changes)
-
-
-def _since(base: Candidate, candidate: Candidate) -> Candidate:
-    """`candidate` as a patch on `base`, so that a line which it only inherits conflicts with nothing."""
-    return Candidate(base).changed(
-        {path: candidate.get(path) for path in (*base.changes, *candidate.changes)}
-    )

@@ -38,7 +38,7 @@ class Editor:
             brief = Brief(
                 step.run.goal, parent, focus, (), inspirations, tuple(tried), mended_by=mends.get(focus)
             )
-            return await _ask("edit", step, arm, brief)
+            return await ask_for_edit("edit", step, arm, brief)
 
         return ask()
 
@@ -48,7 +48,7 @@ class Editor:
             # A new dict, because the edits under way must keep seeing the one from their launch.
             self._mends = dict.fromkeys(fixed, proposal.scored.id) | self._mends
         if _is_instructive(proposal) and not proposal.gained:
-            attempt = (proposal.draft.focus, _attempt(proposal))
+            attempt = (proposal.draft.focus, as_attempt(proposal))
             if attempt not in self._in_vain:
                 self._in_vain.append(attempt)
 
@@ -67,8 +67,10 @@ class Repairer:
         caused = (
             test for test in parent.evaluation.failures if test not in setback.parent.evaluation.failing
         )
-        brief = Brief(step.run.goal, parent, next(caused, setback.draft.focus), (), setback=_attempt(setback))
-        return _ask("repair", step, step.run.route(step), brief)
+        brief = Brief(
+            step.run.goal, parent, next(caused, setback.draft.focus), (), setback=as_attempt(setback)
+        )
+        return ask_for_edit("repair", step, step.run.route(step), brief)
 
     def observe(self, proposal: Proposal) -> None:
         """Take note of what came of a proposal. A repair that goes wrong gets no further one."""
@@ -85,8 +87,10 @@ def plain_fix(proposal: Proposal) -> frozenset[str]:
     return before - after if after < before else frozenset()
 
 
-async def _ask(operator: str, step: Step, arm: Arm, brief: Brief) -> Draft:
-    brief = replace(brief, suspects=await step.run.suspects(brief.parent, brief.focus))
+async def ask_for_edit(operator: str, step: Step, arm: Arm, brief: Brief) -> Draft:
+    """The draft that the agent of `arm` makes of `brief`, to which the likeliest suspects are added."""
+    suspects = await step.run.suspects(brief.parent, brief.focus)
+    brief = replace(brief, suspects=(*brief.suspects, *suspects))
     try:
         changes = await step.run.agents[arm].edit(step, brief)
     except RefusedEditError as refusal:
@@ -111,7 +115,8 @@ def _repairable(proposal: Proposal) -> bool:
     return broke_the_build or bool(before.failing - after.failing and after.failing - before.failing)
 
 
-def _attempt(proposal: Proposal) -> Attempt:
+def as_attempt(proposal: Proposal) -> Attempt:
+    """The proposal's edit, and what came of it in words."""
     return Attempt(proposal.edit, _outcome(proposal))
 
 

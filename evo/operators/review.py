@@ -88,7 +88,8 @@ class Panel:
             for reviewer in _reviewers(run, each)
         ]
         given: dict[str, dict[str, list[float]]] = {criterion: {} for criterion in weights}
-        for rating in await run.gather(name, jobs):
+        for rating, reply in await run.gather(name, jobs):
+            run.findings.setdefault(rating.candidate, []).extend([reply] if rating.ratings else [])
             for criterion, value in rating.ratings.items():
                 given[criterion].setdefault(rating.candidate, []).append(value)
         means = {name: {id_: fmean(values) for id_, values in each.items()} for name, each in given.items()}
@@ -113,16 +114,14 @@ class Panel:
 
 async def _rate(
     finalist: Scored, reviewer: Speaker, criteria: Sequence[str], points: Mapping[str, str], step: Step
-) -> Rating:
+) -> tuple[Rating, str]:
     messages = step.run.prompts.review(step.run.goal, finalist.candidate, criteria, points)
     try:
-        rating = Rating(
-            reviewer.name, finalist.id, read_ratings(await reviewer.answer(step, messages), criteria)
-        )
+        reply = await reviewer.answer(step, messages)
     except BudgetReachedError:
-        return Rating(reviewer.name, finalist.id, {})
-    step.run.record(step.place, rating)
-    return rating
+        return Rating(reviewer.name, finalist.id, {}), ""
+    step.run.record(step.place, rating := Rating(reviewer.name, finalist.id, read_ratings(reply, criteria)))
+    return rating, reply
 
 
 def read_ratings(reply: str, criteria: Iterable[str]) -> dict[str, float]:

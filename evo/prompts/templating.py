@@ -39,8 +39,11 @@ _EXAMPLES: Mapping[str, Mapping[str, object]] = {
     "plan.user.jinja": {**_WITH_CODE, "paths": ["a.py"]},
     "reproduce.system.jinja": {},
     "reproduce.user.jinja": {**_WITH_CODE, "path": "test_wish.py", "example": "import a"},
+    "poll.system.jinja": {},
+    "poll.user.jinja": {"goal": "Mend it.", "plans": {"plan_A": "Add one."}},
     "criteria.system.jinja": {"count": 3},
     "criteria.user.jinja": {"goal": "Mend it."},
+    "tools.system.jinja": {"editing": True, "max_calls": 30, "hosts": ["a.org"], "markers": ["test(): Run."]},
     "review.system.jinja": {"criteria": ["risk"]},
     "review.user.jinja": {
         "criteria": ["risk"],
@@ -86,8 +89,14 @@ def render(name: str, source: str, variables: Mapping[str, object]) -> str:
         text = _compiled(source).render(variables)
     except Exception as error:  # A template's expressions can raise anything.
         raise InputError(f"The prompt template {name} failed: {error}. Mend it.") from None
-    text = printable(text).replace("\r\n", "\n")
-    return (_SECRET.sub("[secret]", text) if _SIGN_OF_A_SECRET.search(text) else text).strip()
+    return blanked(printable(text).replace("\r\n", "\n")).strip()
+
+
+def blanked(text: str, *, keep_lines: bool = False) -> str:
+    """`text` without whatever looks like a key. With `keep_lines`, the other lines keep their numbers."""
+    if not _SIGN_OF_A_SECRET.search(text):
+        return text
+    return _SECRET.sub(lambda key: "[secret]" + "\n" * (keep_lines * key[0].count("\n")), text)
 
 
 def _checked(path: Path) -> str:

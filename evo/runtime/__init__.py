@@ -4,7 +4,7 @@ from evo.runtime.budget import Budget, BudgetReachedError
 from evo.runtime.calls import Calls, Retry
 from evo.runtime.pacing import Pace
 from evo.runtime.proposal import Draft, ExhaustedError, Proposal
-from evo.runtime.protocols import Agent, Judge, Review, Role, Speaker, Strategy
+from evo.runtime.protocols import Agent, Judge, Person, Planner, Review, Role, Speaker, Strategy
 from evo.runtime.run import Run
 from evo.runtime.step import Step
 from evo.runtime.steps import Steps
@@ -18,6 +18,8 @@ __all__ = [
     "ExhaustedError",
     "Judge",
     "Pace",
+    "Person",
+    "Planner",
     "Proposal",
     "Retry",
     "Review",

@@ -52,6 +52,11 @@ class Meter:
         self._reached: StopReason | None = None
         self._halted: Exception | None = None
 
+    @property
+    def reached(self) -> StopReason | None:
+        """The limit that has turned a step away, if one has."""
+        return self._reached
+
     @contextmanager
     def claim(self, worst_case: Usage) -> Iterator[Claim]:
         """A claim that lapses with the block. It has yet to be admitted."""
@@ -110,14 +115,18 @@ class Meter:
         minutes = self._budget.minutes
         left = None if minutes is None else 60 * minutes - self._journal.seconds
         if left is not None and left <= 0:
-            raise BudgetReachedError("minutes")
+            raise self._out_of_time()
         try:
             async with asyncio.timeout(left) as deadline:
                 yield
         except TimeoutError:
             if not deadline.expired():
                 raise
-            raise BudgetReachedError("minutes") from None
+            raise self._out_of_time() from None
+
+    def _out_of_time(self) -> BudgetReachedError:
+        self._reached = self._reached or "minutes"
+        return BudgetReachedError("minutes")
 
     async def _change(self) -> None:
         self._changed.clear()

@@ -50,6 +50,14 @@ class Proposal:
         return self.draft.parents[0]
 
     @property
+    def authors(self) -> frozenset[str]:
+        """The agents that wrote it, or any part of a parent."""
+        draft = self.draft
+        return frozenset([draft.arm.name] if draft.arm else []).union(
+            *(each.authors for each in draft.parents)
+        )
+
+    @property
     def gained(self) -> bool:
         """Whether it does better than its parent, on the tests or the score."""
         return self.scored is not None and self.scored.beats(self.parent)

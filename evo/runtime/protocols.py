@@ -8,20 +8,39 @@ from evo.core.candidate import Candidate, Changes
 from evo.core.evaluation import Descent, Evaluation, Scored
 from evo.core.model import Message
 from evo.core.report import Suspect
+from evo.journal.records import Planned, Question
 
 if TYPE_CHECKING:
     from evo.runtime.run import Run
     from evo.runtime.step import Step
 
-Role = Literal["plan", "test", "review"]
+Role = Literal["plan", "test", "review", "judge"]
 """What an agent may be named for, apart from writing edits."""
 
 
 class Strategy(Protocol):
-    """A way of getting a patch out of agents."""
+    """A way of getting a patch out of agents.
+
+    One that cannot do without a language model names the roles that it fills, in a class attribute `needs`.
+    """
 
     async def search(self, run: "Run", start: Scored) -> Scored:
         """Hand in one candidate. Draw all randomness from steps, so that a resume takes the same path."""
+
+
+@runtime_checkable
+class Planner(Protocol):
+    """A strategy that makes its own plan. That comes first, before any test for a wish is written."""
+
+    async def plan(self, run: "Run", start: Scored) -> Planned:
+        """The plan, which becomes a part of `run.goal`. It is not asked for if `plan.text` gives one."""
+
+
+class Person(Protocol):
+    """Somebody who is watching the run."""
+
+    async def answer(self, question: Question) -> str | None:
+        """Their answer; `None` if they cannot be reached."""
 
 
 @runtime_checkable

@@ -1,9 +1,12 @@
 """The `Run`: all that a strategy can see and do."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import InitVar, dataclass, field, replace
 from functools import partial
+from itertools import count
 from random import Random
 from typing import Any, TypeVar
 
@@ -15,14 +18,14 @@ from evo.core.candidate import Candidate, digest
 from evo.core.errors import EvoError
 from evo.core.evaluation import Descent, Evaluation, Scored
 from evo.core.report import Suspect
-from evo.journal.records import Localisation, StopReason
+from evo.journal.records import Answer, Localisation, Question, StopReason
 from evo.prompts import Prompts
 from evo.repo import Editable
 from evo.routing import Arm, Router
 from evo.runtime.budget import BudgetReachedError
 from evo.runtime.calls import Calls
 from evo.runtime.proposal import Proposal
-from evo.runtime.protocols import Agent, Judge, Review, Role, Speaker, Strategy
+from evo.runtime.protocols import Agent, Judge, Person, Review, Role, Speaker, Strategy
 from evo.runtime.step import Step
 from evo.runtime.steps import Proviso, Steps
 from evo.runtime.turn import Turn
@@ -52,11 +55,16 @@ class Run:
     """No test of the task's own shows the goal, so tests cannot tell which parts of a patch are needed."""
     roles: Mapping[Role, Sequence[Speaker]] = field(default_factory=dict)
     """The agents that the user has named for a role."""
+    person: Person | None = None
+    """Who can be asked a question."""
     ratings: dict[str, float] = field(default_factory=dict, init=False)
     """The reviewers' mean rating of each candidate that they have seen, from 0 to 1."""
+    findings: dict[str, list[str]] = field(default_factory=dict, init=False)
+    """What they said of it."""
     shared: dict[object, Any] = field(default_factory=dict, init=False)
     """State that agents have in common. Change it only in a step's `turn`."""
     _window: Window = field(init=False)
+    _numbers: defaultdict[str, Iterator[int]] = field(default_factory=lambda: defaultdict(count), init=False)
     _suspects: LRUCache[tuple[str, str | None], Localisation] = field(
         default_factory=lambda: LRUCache(128), init=False
     )
@@ -71,11 +79,12 @@ class Run:
             winner = await strategy.search(self, start)
         except BudgetReachedError as reached:
             await self._window.stop_at(reached)
-            return self.best
+            winner = self.best
         except Exception:
             await self._window.settle(over)
             raise
         await self._window.settle(over)
+        self._window.wind_up()
         return winner
 
     def window(self, propose: Propose, metrics: Metrics = dict) -> AsyncIterator[Proposal]:
@@ -87,6 +96,34 @@ class Run:
         generation.
         """
         return self._window.slide(propose, metrics)
+
+    async def attempt(self, jobs: Sequence[Propose]) -> list[Proposal]:
+        """One proposal from each of `jobs`, through the same window; fewer if the budget ends first.
+
+        It goes on after a pass, so ask `over` between calls. Each proposal that was not refused has the
+        verdict of a full run, even a repeat.
+        """
+        found = []
+        with suppress(BudgetReachedError):
+            for each in await self._window.batch(jobs):
+                scored = each.scored
+                if each.outcome == "repeat" and not isinstance(each.draft.changes, Exception):
+                    scored = await self.evaluate(
+                        each.parent.candidate.changed(each.draft.changes), each.authors
+                    )
+                    scored = await self.confirm(scored) if scored.evaluation.passed else scored
+                found.append(replace(each, scored=scored and await self.in_full(scored)))
+        return found
+
+    @property
+    def limit(self) -> StopReason | None:
+        """The part of the budget that is used up, if one is."""
+        return self._window.limit or self.steps.meter.reached
+
+    @property
+    def over(self) -> bool:
+        """Whether a search should end: the budget is used up, or the run has the pass that it stops for."""
+        return self._window.solved or self.limit is not None
 
     @property
     def best(self) -> Scored:
@@ -101,7 +138,9 @@ class Run:
     @property
     def stop_reason(self) -> StopReason:
         """Why the window closed; `exhausted` if the strategy ended of its own accord."""
-        return self._window.stop_reason or ("solved" if self.best.evaluation.passed else "exhausted")
+        window = self._window
+        unforced: StopReason = "solved" if self.best.evaluation.passed else "exhausted"
+        return window.stop_reason or ("solved" if window.solved else self.limit or unforced)
 
     def step(self, name: str, index: int = 0, turn: Turn | None = None) -> Step:
         """The step at the place ``name/index``."""
@@ -109,12 +148,15 @@ class Run:
         return Step(self, place, index, Random(f"{self.seed}/{place}"), turn or Turn())
 
     async def gather(self, name: str, jobs: Sequence[Callable[[Step], Awaitable[T]]]) -> list[T]:
-        """Run `jobs` at once, each at a step of its own. Their calls meet the budget in the order given."""
+        """Run `jobs` at once, each at a step of its own. Their calls meet the budget in the order given.
+
+        The steps of one `name` are numbered on from call to call, so never have two calls under way.
+        """
         running: list[asyncio.Future[T]] = []
         turn = None
-        for index, job in enumerate(jobs):
+        for job in jobs:
             turn = Turn(turn)
-            running.append(asyncio.ensure_future(job(self.step(name, index, turn))))
+            running.append(asyncio.ensure_future(job(self.step(name, next(self._numbers[name]), turn))))
             running[-1].add_done_callback(turn.end)
         return await all_of(running)
 
@@ -173,6 +215,17 @@ class Run:
         if (key := (scored.id, focus)) not in self._suspects:  # Reading them back takes a millisecond.
             self._suspects[key] = await self.steps.do(Localisation, "localise", key, localise, timed=True)
         return self._suspects[key].suspects
+
+    async def ask_person(self, question: Question) -> str:
+        """A person's answer, which a resume reads back. With nobody to ask, the run stops, resumably."""
+
+        async def wait() -> Answer:
+            if (text := await self.person.answer(question) if self.person else None) is None:
+                raise EvoError(f"Nobody is there to answer: {question.text} Resume the run at a terminal.")
+            return Answer(text)
+
+        self.record(place := f"question/{next(self._numbers['question'])}", question)
+        return (await self.steps.do(Answer, place, question, wait, timed=False)).text
 
     def record(self, place: str, fact: object) -> None:
         """Journal a dataclass for the views to read. A replay that comes to the same fact adds nothing."""

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
@@ -51,6 +51,8 @@ class Window:
         """So many proposals were taken in before this process began."""
         self._held = -1
         """Nothing is launched until this proposal is taken in."""
+        self._closed: StopReason | None = None
+        self._metrics: Metrics = dict
         self._fruitless = 0
         self._unusable = Unusable()
         self._usage = Usage()
@@ -60,13 +62,39 @@ class Window:
 
     async def slide(self, propose: Propose, metrics: Metrics) -> AsyncIterator[Proposal]:
         """See `Run.window`."""
+        self._metrics = metrics
+        async for proposal in self._through(lambda: None if self._why_stop() else propose):
+            yield proposal
+        self.stop_reason = self.stop_reason or self._why_stop()
+        self.wind_up()
+
+    async def batch(self, jobs: Iterable[Propose]) -> list[Proposal]:
+        """See `Run.attempt`."""
+        waiting = iter(jobs)
+        return [each async for each in self._through(lambda: None if self.limit else next(waiting, None))]
+
+    @property
+    def limit(self) -> StopReason | None:
+        """The part of the budget that lets no more proposals be launched."""
+        return self._closed or ("candidates" if self._is_full() else None)
+
+    @property
+    def solved(self) -> bool:
+        """Whether a candidate has passed, and that is what the run stops for."""
+        return self._stop_when_solved and self.best.evaluation.passed
+
+    def wind_up(self) -> None:
+        """Journal the last generation, which may be a part of one."""
+        self._record_generation()
+        self._unusable.tell()
+
+    async def _through(self, upcoming: Callable[[], Propose | None]) -> AsyncIterator[Proposal]:
         if not self._taken:
-            self._record_generation(metrics)
-        while True:
-            while len(self._flight) < self._width and self._taken > self._held and not self._why_stop():
+            self._record_generation()
+        while not self._closed:
+            while len(self._flight) < self._width and self._taken > self._held and (propose := upcoming()):
                 self._launch(propose)
             if not self._flight:
-                self.stop_reason = self._why_stop()
                 break
             try:
                 proposal = await self._next()
@@ -76,13 +104,11 @@ class Window:
             self._take(proposal)
             yield proposal
             if self._taken % self._width == 0:
-                self._record_generation(metrics)
-        self._record_generation(metrics)
-        self._unusable.tell()
+                self._record_generation()
 
     async def stop_at(self, reached: BudgetReachedError) -> None:
         """Close for good, because a step could not be paid for."""
-        self.stop_reason = "solved" if self._why_stop() == "solved" else reached.limit
+        self.stop_reason, self._closed = "solved" if self.solved else reached.limit, reached.limit
         await self.settle(reached)
 
     async def settle(self, cause: Exception) -> None:
@@ -104,12 +130,13 @@ class Window:
             return await self._flight[0]
 
     def _why_stop(self) -> StopReason | None:
-        limit = self._run.steps.budget.candidates
-        if self._stop_when_solved and self.best.evaluation.passed:
+        if self.solved:
             return "solved"
-        if limit is not None and self._taken + len(self._flight) >= limit:
-            return "candidates"
-        return "exhausted" if self._fruitless >= EXHAUSTED_AFTER else None
+        return self.limit or ("exhausted" if self._fruitless >= EXHAUSTED_AFTER else None)
+
+    def _is_full(self) -> bool:
+        most = self._run.steps.budget.candidates
+        return most is not None and self._taken + len(self._flight) >= most
 
     def _launch(self, propose: Propose) -> None:
         self._asking, self._claiming = asking, claiming = Turn(self._asking), Turn(self._claiming)
@@ -137,10 +164,9 @@ class Window:
                 step.index, draft, "refused", last.text, usage, str(refusal), problem=last.problem
             )
         proposal = Proposal(step.index, draft, "repeat", edits.diff(parent, candidate), usage)
-        authors = frozenset([draft.arm.name] if draft.arm else []).union(*(p.authors for p in draft.parents))
         descent = Descent(draft.parents[0].evaluation, step.index)
         try:
-            scored = await self._evaluate_once(candidate, authors, descent, claiming)
+            scored = await self._evaluate_once(candidate, proposal.authors, descent, claiming)
         except RepeatError:
             return proposal
         if _shows_promise(scored, draft.parents[0], best):
@@ -211,7 +237,7 @@ class Window:
     def _generation(self) -> int:
         return -(-self._taken // self._width)
 
-    def _record_generation(self, metrics: Metrics) -> None:
+    def _record_generation(self) -> None:
         best = self.best.evaluation
         generation = Generation(
             generation=self._generation,
@@ -222,7 +248,7 @@ class Window:
             tests_passed=best.tests_passed,
             tests_total=best.tests_total,
             score=best.score,
-            metrics=dict(metrics()),
+            metrics=dict(self._metrics()),
         )
         self._run.record(f"generation/{self._generation}", generation)
 

@@ -1,6 +1,6 @@
 """MAP-Elites over patches, on islands."""
 
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Annotated, Literal
@@ -34,9 +34,11 @@ class Evolve:
         if "edit" not in self.operators:
             raise InputError("strategy.operators must hold 'edit': the others only work on what it makes.")
 
-    async def search(self, run: Run, start: Scored) -> Scored:
+    async def search(self, run: Run, start: Scored, seeds: Sequence[Scored] = ()) -> Scored:
         measures = measures_for(self.measures, start)
         islands = Islands(self.islands, measures, start, watch=partial(run.record, "archive"))
+        for index, seed in enumerate(seeds):
+            islands.add(index % self.islands, seed)
         editor = Editor(merging="crossover" in self.operators)
         crossovers = [Crossover(start) for _ in range(self.islands)]
         repairers = [Repairer() for _ in range(self.islands)]

@@ -1,0 +1,50 @@
+"""The person at the terminal, as a run asks them."""
+
+import asyncio
+import sys
+import threading
+from concurrent.futures import Future
+from contextlib import suppress
+
+from rich.live import Live
+
+from evo.cli.terminal import console, harmless
+from evo.journal.records import Question
+
+
+class AtTerminal:
+    """Prints a question and reads a line, while the `live` view waits."""
+
+    def __init__(self, live: Live | None) -> None:
+        self._live = live
+        self._turn = asyncio.Lock()
+
+    async def answer(self, question: Question) -> str | None:
+        async with self._turn:
+            if self._live:
+                self._live.stop()
+            try:
+                if question.detail:
+                    console.print(harmless(question.detail))
+                console.print(harmless(question.text), style="bold")
+                console.print("> ", end="")
+                line = await _read_line()
+            finally:
+                if self._live:
+                    self._live.start()
+        return line.strip() if line else None
+
+
+async def _read_line() -> str:
+    """In a thread that does not keep the process alive, since Ctrl-C cannot end the read."""
+    line: Future[str] = Future()
+    line.set_running_or_notify_cancel()
+
+    def read() -> None:
+        text = ""
+        with suppress(OSError, ValueError, AttributeError):  # There is no standard input to read.
+            text = sys.stdin.buffer.raw.readline().decode(errors="replace")  # type: ignore[attr-defined]
+        line.set_result(text)
+
+    threading.Thread(target=read, daemon=True).start()
+    return await asyncio.wrap_future(line)
