@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,6 +13,11 @@ START_SECONDS = 120
 """How long a program may take to answer its first message. `npx` may have to fetch it first."""
 _QUOTED = 1500
 _PARTING_SECONDS = 5
+
+
+def end_of(text: str) -> str:
+    """As much as is worth quoting. It is cut between words, since half a key would not be blanked out."""
+    return re.sub(r"^\S*", "...", text[-_QUOTED:]) if len(text) > _QUOTED else text
 
 
 @dataclass
@@ -32,7 +38,7 @@ class Wire:
             with suppress(ValueError, RecursionError):
                 if isinstance(message := json.loads(line), dict) and message.get("jsonrpc") == "2.0":
                     return message
-            self._stray = (self._stray + line)[-_QUOTED:]
+            self._stray = end_of(self._stray + line)
         return None
 
     async def close(self) -> None:
@@ -50,7 +56,7 @@ class Wire:
                 if end.exceeded
                 else f"it ended with status {end.status}"
             )
-            printed += end.output[-_QUOTED:]
+            printed += end_of(end.output)
         return (
             f"{how}, and printed:\n{printed.strip()}" if printed.strip() else f"{how}, and printed nothing."
         )

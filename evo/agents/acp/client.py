@@ -26,6 +26,7 @@ class Client:
 
     policy: Policy
     account: Account
+    counts_tokens: bool
     _calls: dict[str, dict[str, Any]] = field(default_factory=dict)
     """Each tool call as it stands. An update holds only the fields that have changed."""
     _lines: dict[str, int] = field(default_factory=dict)
@@ -36,7 +37,7 @@ class Client:
     @property
     def usage(self) -> Usage:
         """What it has reported so far. Some agents leave cached input out of all but the total."""
-        total = self._tokens.total_tokens if self._tokens else 0
+        total = self._tokens.total_tokens if self._tokens and self.counts_tokens else 0
         output = min((self._tokens and self._tokens.output_tokens) or 0, total)
         return Usage(total - output, output, self._usd)
 

@@ -15,7 +15,7 @@ from evo.agents.acp.agent import AcpAgent
 from evo.agents.acp.client import Client
 from evo.agents.acp.permissions import Policy
 from evo.agents.program import Account
-from evo.agents.wire import START_SECONDS, Wire
+from evo.agents.wire import START_SECONDS, Wire, end_of
 from evo.core.errors import ProviderError, TransientError
 
 # Else the SDK prints a traceback for each update that is newer than it.
@@ -35,7 +35,7 @@ _UNFINISHED = {
 
 async def take_turn(agent: AcpAgent, policy: Policy, prompt: str, account: Account) -> None:
     """Raises `ProviderError` if the agent does not start, has no login, or fails before it does anything."""
-    desk, client = policy.desk, Client(policy, account)
+    desk, client = policy.desk, Client(policy, account, agent.counts_tokens)
     async with desk.talk(agent.argv, timeout=agent.timeout + CANCEL_SECONDS) as pipes:
         wire = Wire(pipes)
         async with acp.connect_to_agent(
@@ -44,11 +44,12 @@ async def take_turn(agent: AcpAgent, policy: Policy, prompt: str, account: Accou
             try:
                 async with asyncio.timeout(START_SECONDS):
                     session = await _open(peer, agent, str(desk.root))
+                    await _set_options(peer, agent, session)
             except (*_FAILURES, TimeoutError) as error:
                 why = await _explain(error, wire)
                 raise ProviderError(f"{agent.name} did not start as an ACP agent: {why}") from None
             try:
-                await _prompt(peer, session, prompt, client)
+                await _prompt(peer, session.session_id, prompt, client)
             except _FAILURES as error:
                 why = await _explain(error, wire)
                 if isinstance(error, RequestError):
@@ -56,7 +57,7 @@ async def take_turn(agent: AcpAgent, policy: Policy, prompt: str, account: Accou
                 account.problem = f"Its turn broke off: {why}"
 
 
-async def _open(peer: ClientSideConnection, agent: AcpAgent, root: str) -> str:
+async def _open(peer: ClientSideConnection, agent: AcpAgent, root: str) -> schema.NewSessionResponse:
     us = schema.Implementation(name="evo", version=version("evo-search"))
     hello = await peer.initialize(acp.PROTOCOL_VERSION, client_info=us)
     if hello.protocol_version != acp.PROTOCOL_VERSION:
@@ -65,19 +66,33 @@ async def _open(peer: ClientSideConnection, agent: AcpAgent, root: str) -> str:
             f"{acp.PROTOCOL_VERSION}. Install another release of it."
         )
     try:
-        return (await peer.new_session(root)).session_id
+        return await peer.new_session(root)
     except RequestError as error:
         if error.code != _AUTH_REQUIRED:
             raise
         refusal = error
-    if agent.auth_method:
+    if agent.auth_method and agent.has_credentials:
         try:
             await peer.authenticate(agent.auth_method)
-            return (await peer.new_session(root)).session_id
+            return await peer.new_session(root)
         except RequestError as error:
             refusal = error
     offered = ", ".join(each.id for each in hello.auth_methods or ())
     raise ProviderError(_no_login(agent, refusal) + (f" Its `auth_method`s: {offered}." if offered else ""))
+
+
+async def _set_options(
+    peer: ClientSideConnection, agent: AcpAgent, session: schema.NewSessionResponse
+) -> None:
+    offered = [each.id for each in session.config_options or ()]
+    for name, value in agent.options.items():
+        try:
+            await peer.set_config_option(name, session.session_id, value)
+        except RequestError as error:
+            raise ProviderError(
+                f"{agent.name} does not take {value!r} for the option '{name}' ({_said(error)}). "
+                f"Correct its `options`. It offers: {', '.join(offered) or 'none'}."
+            ) from None
 
 
 async def _prompt(peer: ClientSideConnection, session: str, prompt: str, client: Client) -> None:
@@ -104,24 +119,25 @@ def _raise_if_hopeless(error: RequestError, agent: AcpAgent, account: Account) -
     billed = bool(account.text)
     if error.code == _AUTH_REQUIRED:
         raise ProviderError(_no_login(agent, error), maybe_billed=billed)
+    remedy = "Check its `keys`, its `login` and its model."
     kind = TransientError if error.code == _OVERLOADED else ProviderError
-    raise kind(f"{agent.name} could not take its turn: {_said(error)}", maybe_billed=billed)
+    raise kind(f"{agent.name} could not take its turn: {_said(error)}. {remedy}", maybe_billed=billed)
 
 
 def _no_login(agent: AcpAgent, error: RequestError) -> str:
-    keys = f"Set {' or '.join(agent.keys)}" if agent.keys else "Name its key's variable under `keys`"
+    keys = f"Set {agent.keys[0]}" if agent.keys else "Name its key's variable under `keys`"
     login = "" if agent.login else " and name that file under `login`"
     return f"{agent.name} is not logged in ({_said(error)}). {keys}, or log in with its own command{login}."
 
 
 def _said(error: RequestError) -> str:
-    return f"{error}{f' {error.data}' if error.data else ''}"[:1000]
+    return end_of(f"{error} {error.data}" if error.data else str(error))
 
 
 async def _explain(error: Exception, wire: Wire) -> str:
     if isinstance(error, RequestError):
         return _said(error)
     if isinstance(error, ValueError):
-        return f"its answer is not what the protocol asks for. {str(error)[:500]}"
+        return f"its answer is not what the protocol asks for. {end_of(str(error))}"
     waited = f"after {START_SECONDS} s " if isinstance(error, TimeoutError) else ""
     return waited + await wire.last_words()

@@ -12,12 +12,12 @@ from evo.agents.desk import Desk
 from evo.agents.mcp.agent import McpAgent
 from evo.agents.mcp.session import ServerGoneError, all_tools, connected
 from evo.agents.program import MAX_ACTIONS, Account
+from evo.agents.wire import end_of
 from evo.core.errors import ProviderError, did_you_mean
 from evo.core.model import Usage
 
 _SPARE_SECONDS = 2
 """The server outlives the turn's time-out, so that a time-out is never taken for a crash."""
-_QUOTED = 1000
 
 
 class _Spent(BaseModel):
@@ -47,7 +47,7 @@ async def _listed(agent: McpAgent, session: ClientSession) -> list[types.Tool]:
     except ConnectionClosedError:
         raise
     except (MCPError, ValueError) as error:
-        raise ProviderError(f"{agent.name} does not list its tools: {str(error)[:_QUOTED]}") from None
+        raise ProviderError(f"{agent.name} does not list its tools: {end_of(str(error))}") from None
 
 
 def _chosen(agent: McpAgent, listed: Sequence[types.Tool]) -> types.Tool:
@@ -97,13 +97,13 @@ async def _call(session: ClientSession, tool: str, arguments: dict[str, object],
     except ConnectionClosedError:
         raise
     except (MCPError, RuntimeError, ValueError) as error:  # The last two are the SDK's, for a bad result.
-        account.problem = f"The call of its tool '{tool}' failed: {str(error)[:_QUOTED]}"
+        account.problem = f"The call of its tool '{tool}' failed: {end_of(str(error))}"
         return
     data = result.structured_content
     text = "\n\n".join(each.text for each in result.content if isinstance(each, types.TextContent))
     account.text, account.usage = _answer(text, data), _usage(data)
     if result.is_error:
-        account.problem = f"Its tool '{tool}' reports an error: {account.text[-_QUOTED:]}"
+        account.problem = f"Its tool '{tool}' reports an error: {end_of(account.text)}"
 
 
 def _answer(text: str, data: object) -> str:

@@ -56,6 +56,12 @@ class Agent:
         self.root = Path(cwd)
         return schema.NewSessionResponse(session_id="s")
 
+    async def set_config_option(self, config_id, value, **_):
+        if config_id != "model":
+            raise acp.RequestError.invalid_params()
+        told.say = f"I am {value}."
+        return schema.SetSessionConfigOptionResponse(config_options=[])
+
     async def cancel(self, **_):
         self.cancelled.set()
 
