@@ -4,7 +4,7 @@ import contextlib
 import json
 import socket
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
@@ -21,6 +21,8 @@ class Response:
     body: Json | str | None = None
     """Sent as it is, in place of a completion or of an error that says `text`, and not billed."""
     text: str | None = ""
+    calls: Sequence[tuple[str, Json | str]] = ()
+    """Function calls: each one's name and arguments. A string is sent as it is."""
     finish_reason: str = "stop"
     usage: Json | None = None
     """OpenAI's `usage` object; `{}` reports none. By default a token is four characters."""
@@ -85,14 +87,29 @@ class StandIn(ThreadingHTTPServer):
         read, written = usage.get("prompt_tokens", 0), usage.get("completion_tokens", 0)
         with self._lock:
             self.billed = (self.billed[0] + read, self.billed[1] + written)
-        message = {"role": "assistant", "content": response.text}
+        message: Json = {"role": "assistant", "content": response.text}
+        reason = response.finish_reason
+        if response.calls:
+            message |= {"content": response.text or None, "tool_calls": _tool_calls(request, response)}
+            reason = "tool_calls" if reason == "stop" else reason
         return {
             "id": "chatcmpl-standin",
             "object": "chat.completion",
             "created": 0,
             "model": request.get("model"),
-            "choices": [{"index": 0, "message": message, "finish_reason": response.finish_reason}],
+            "choices": [{"index": 0, "message": message, "finish_reason": reason}],
         } | ({"usage": {"total_tokens": read + written} | usage} if usage else {})
+
+
+def _tool_calls(request: Json, response: Response) -> list[Json]:
+    return [
+        {
+            "id": f"call_{len(request['messages'])}_{index}",
+            "type": "function",
+            "function": {"name": name, "arguments": given if isinstance(given, str) else json.dumps(given)},
+        }
+        for index, (name, given) in enumerate(response.calls)
+    ]
 
 
 def _plausible_usage(request: Json, text: str) -> Json:

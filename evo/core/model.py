@@ -1,18 +1,40 @@
 """The `Model` extension point, and what passes through it."""
 
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 Hunks = tuple[tuple[str, int, int, tuple[str, ...] | None], ...]
 """The path, start, end and added lines of each change to a candidate."""
 
 
 @dataclass(frozen=True)
+class Tool:
+    """A function that a model may call. `parameters` is the JSON Schema of its arguments."""
+
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    """A model's call of a `Tool`. `arguments` is what it wrote, which should be a JSON object."""
+
+    id: str
+    name: str
+    arguments: str
+
+
+@dataclass(frozen=True)
 class Message:
     """One turn of a conversation."""
 
-    role: Literal["system", "user", "assistant"]
+    role: Literal["system", "user", "assistant", "tool"]
     content: str
+    calls: tuple[ToolCall, ...] = ()
+    """Those that the assistant made, or the one of which a tool's message is the result."""
+    echo: str = ""
+    """That of the `Reply` which made the calls."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +43,7 @@ class Request:
 
     messages: tuple[Message, ...]
     seed: int
+    tools: tuple[Tool, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -55,6 +78,10 @@ class Reply:
     """What an agent's program changed in its worktree."""
     actions: tuple[str, ...] = ()
     """The tools that it used there, a line each."""
+    calls: tuple[ToolCall, ...] = ()
+    """The tools of the request that it wants called."""
+    echo: str = ""
+    """What its provider must be sent again with those calls, such as signed reasoning."""
 
 
 class Model(Protocol):

@@ -11,7 +11,7 @@ from annotated_types import Ge, Gt, Interval, MinLen
 
 from evo.core.errors import InputError, ProviderError, TransientError
 from evo.core.model import Reply, Request, Usage
-from evo.models import library, replies
+from evo.models import functions, library, replies
 from evo.models.prices import FlatPrice, ListPrice
 from evo.models.routes import KEY_VARIABLES, Route
 
@@ -29,7 +29,8 @@ class ApiModel:
     api_base: str | None = None
     key_variable: str | None = None
     """The environment variable that holds the key; by default the provider's usual one."""
-    key_required: bool = True
+    key_required: bool | None = True
+    """`None` requires one of every provider but `endpoint`."""
     price: tuple[_Dollars, _Dollars] | None = None
     """USD per million tokens, in and out; by default from litellm's table."""
     max_tokens: Annotated[int, Gt(0)] = 4096
@@ -66,7 +67,8 @@ class ApiModel:
         async with wire:
             try:
                 response = await library.call(wire, **arguments)
-                return self._reply(response, worst_case)
+                reply = self._reply(response, worst_case)
+                return _with_calls(reply, response.choices[0].message) if request.tools else reply
             except Exception as error:  # Given a malformed body, litellm may raise anything.
                 cause = wire.quote(error)
         if isinstance(wire.outcome, Reply):
@@ -80,11 +82,15 @@ class ApiModel:
     def _key_variable(self) -> str | None:
         return self.key_variable or KEY_VARIABLES.get(self.provider)
 
+    @property
+    def _needs_key(self) -> bool:
+        return self.provider != "endpoint" if self.key_required is None else self.key_required
+
     def _key(self) -> str | None:
         if self._key_variable is None:
             return None
         key = os.environ.get(self._key_variable, "").strip()
-        if self.key_required and not key:
+        if self._needs_key and not key:
             raise InputError(f"{self.name} needs a key. Set the environment variable {self._key_variable}.")
         if not (key.isascii() and key.isprintable()):
             raise InputError(f"{self._key_variable} holds characters that no key has. Set it again.")
@@ -109,7 +115,7 @@ class ApiModel:
         given = {"temperature": self.temperature, "reasoning_effort": self.reasoning_effort}
         settings: dict[str, object] = {key: value for key, value in given.items() if value is not None}
         route = Route(self.provider, self.name, self.max_tokens, settings)
-        route.prepare(needs_credentials=self.key_required and self._key_variable is None)
+        route.prepare(needs_credentials=self._needs_key and self._key_variable is None)
         return route
 
     @cached_property
@@ -126,8 +132,19 @@ class ApiModel:
         text = choice.message.content or ""
         # Some servers count reasoning in the total alone.
         counts.completion_tokens = max(counts.completion_tokens, counts.total_tokens - counts.prompt_tokens)
-        if counts.prompt_tokens <= 0 or counts.completion_tokens < (1 if text else 0):
+        if counts.prompt_tokens <= 0 or counts.completion_tokens < (
+            1 if text or choice.message.tool_calls else 0
+        ):
             return replace(replies.reply(text, choice.finish_reason, worst_case), confirmed=False)
         usd = self._price.of(counts) if self._price else None
         usage = Usage(counts.prompt_tokens, counts.completion_tokens, usd)
         return replies.reply(text, choice.finish_reason, usage)
+
+
+def _with_calls(reply: Reply, message: Any) -> Reply:
+    """Calls need no text to go with them. Those of a reply that was cut off may be incomplete."""
+    if message.tool_calls and reply.problem == replies.ALL_REASONING:
+        return replace(reply, problem=replies.CUT_OFF)
+    if not message.tool_calls or reply.problem not in (None, replies.EMPTY):
+        return reply
+    return replace(reply, problem=None, calls=functions.calls(message), echo=functions.echo(message))

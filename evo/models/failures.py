@@ -25,6 +25,7 @@ _NO_QUOTA = re.compile(
 )
 _WRONG_KEY = re.compile(r"API_KEY_INVALID|(invalid|incorrect).api.key", re.IGNORECASE)
 _NO_MODEL = re.compile(r"model.not.found|(unknown|invalid|not a valid) model", re.IGNORECASE)
+_NO_TOOLS = re.compile(r"not support (tools|function)|tool.call.parser|--jinja", re.IGNORECASE)
 _GATEWAY_TIMEOUTS = (504, 524)
 
 
@@ -36,6 +37,8 @@ def meaning(
         return ProviderError(f"{said} The quota is used up: add credit, or wait until it is renewed.")
     if status == 413 or (status in (400, 422, 429, 500) and _NO_ROOM.search(body)):
         return Reply("", problem=replies.NO_ROOM)
+    if _NO_TOOLS.search(body):  # llama.cpp's server says so with status 500.
+        return ProviderError(f"{said} It takes no function calls. Give that agent calling=markers.")
     if status in (408, 409, 425, 429) or status >= 500:
         wait = retry_after(headers, body)
         return TransientError(said, retry_after=wait, maybe_billed=status in _GATEWAY_TIMEOUTS)

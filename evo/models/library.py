@@ -1,9 +1,11 @@
 """litellm, loaded on first use and confined to translating one call."""
 
 import functools
+import inspect
 import logging
 import os
 import threading
+import warnings
 from datetime import datetime
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
@@ -34,6 +36,7 @@ def load() -> ModuleType:
 @functools.cache
 def _import() -> ModuleType:
     os.environ.update(_SWITCHES)
+    warnings.filterwarnings("ignore", "Items? .* the `ReadOnly` qualifier")  # Of litellm's own types.
     import litellm
 
     litellm.disable_hf_tokenizer_download = True
@@ -60,6 +63,10 @@ async def call(client: "httpx.AsyncClient", **arguments: Any) -> Any:
     (`litellm.completion` would lead back to it).
     """
     litellm = load()
+    if "tools" in arguments:
+        from litellm.completion_extras import responses_api_bridge
+
+        vars(responses_api_bridge)["acompletion"] = _through_responses_api
     log = litellm.Logging(
         model=arguments["model"],
         messages=arguments["messages"],
@@ -79,12 +86,33 @@ async def call(client: "httpx.AsyncClient", **arguments: Any) -> Any:
     )
 
 
+async def _through_responses_api(*, client: Any, logging_obj: Any, **given: Any) -> Any:
+    """OpenAI's newer models call functions only there. litellm's own bridge to it would drop `client`."""
+    from litellm.completion_extras import responses_api_bridge
+
+    convert: Any = responses_api_bridge.transformation_handler
+    common = {key: given[key] for key in ("model", "messages", "optional_params", "litellm_params")}
+    request = convert.transform_request(
+        **common, headers=given["headers"], litellm_logging_obj=logging_obj, client=client
+    )
+    request["custom_llm_provider"] = given["custom_llm_provider"]
+    response = await inspect.unwrap(load().responses)(**request, aresponses=True)
+    return convert.transform_response(
+        **common,
+        raw_response=response,
+        model_response=given["model_response"],
+        logging_obj=logging_obj,
+        request_data=request,
+        encoding=given["encoding"],
+    )
+
+
 def _adapted(client: Any, arguments: dict[str, Any]) -> object:
-    """`client` in the form that the route takes. Azure's insists on the SDK."""
+    """`client` in the form that the route takes. Azure's chat completions insist on the SDK."""
     from litellm.llms.custom_httpx.http_handler import AsyncHTTPHandler
     from openai import AsyncAzureOpenAI
 
-    if not arguments["model"].startswith("azure/"):
+    if not arguments["model"].startswith("azure/") or _by_responses_api(arguments):
         return AsyncHTTPHandler(client=client)
     return AsyncAzureOpenAI(
         azure_endpoint=arguments["api_base"],
@@ -93,3 +121,11 @@ def _adapted(client: Any, arguments: dict[str, Any]) -> object:
         http_client=client,
         max_retries=0,
     )
+
+
+def _by_responses_api(arguments: dict[str, Any]) -> bool:
+    given = {key: arguments.get(key) for key in ("tools", "reasoning_effort", "api_base")}
+    row, _ = load().main.responses_api_bridge_check(
+        arguments["model"].removeprefix("azure/"), "azure", **given
+    )
+    return bool(row.get("mode") == "responses")

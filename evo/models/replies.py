@@ -1,8 +1,12 @@
 """What is true of every model's exchanges: how large they can be, and when a reply is of no use."""
 
+import json
+from typing import Any
+
 from evo.core.candidate import printable
-from evo.core.model import Reply, Request, Usage
+from evo.core.model import Message, Reply, Request, Usage
 from evo.edits import MAX_REPLY
+from evo.models import functions
 
 _MAX_TOKENS = "models.fast.max_tokens or models.strong.max_tokens"
 CUT_OFF = f"The reply was cut off at its token limit. Raise {_MAX_TOKENS}."
@@ -18,16 +22,28 @@ NO_ROOM = f"The prompt does not fit the model's context. Lower prompts.tokens, o
 # A chat template frames each message, and may add a preamble of its own.
 _FRAME_TOKENS = 16
 _PREAMBLE_TOKENS = 128
+_TOOLS_PREAMBLE_TOKENS = 1024
 
 
-def chat(request: Request) -> list[dict[str, str]]:
+def chat(request: Request) -> list[dict[str, Any]]:
     """The messages as chat interfaces take them."""
-    return [{"role": message.role, "content": printable(message.content)} for message in request.messages]
+    return [
+        {"role": each.role, "content": printable(each.content), **functions.fields(each)}
+        for each in request.messages
+    ]
 
 
 def most_input_tokens(request: Request) -> int:
     """A bound that needs no tokenizer, because no token is shorter than a byte."""
-    return _PREAMBLE_TOKENS + sum(_FRAME_TOKENS + len(turn["content"].encode()) for turn in chat(request))
+    tokens = _PREAMBLE_TOKENS + sum(map(_most_tokens, request.messages))
+    if request.tools:
+        tokens += _TOOLS_PREAMBLE_TOKENS + len(json.dumps(functions.declared(request.tools)))
+    return tokens
+
+
+def _most_tokens(message: Message) -> int:
+    of_calls = len(json.dumps(functions.fields(message))) if message.calls else 0
+    return _FRAME_TOKENS + len(printable(message.content).encode()) + of_calls
 
 
 def reply(text: str, finish_reason: str, usage: Usage) -> Reply:

@@ -6,7 +6,7 @@ from typing import Any
 
 from evo.core.errors import InputError, did_you_mean
 from evo.core.model import Request
-from evo.models import library, replies
+from evo.models import functions, library, replies
 
 KEY_VARIABLES = {
     "openai": "OPENAI_API_KEY",
@@ -51,12 +51,19 @@ class Route:
 
     def arguments(self, request: Request) -> dict[str, Any]:
         """litellm's arguments for `request`."""
-        messages: list[dict[str, Any]] = replies.chat(request)
+        messages = replies.chat(request)
         arguments = {"model": self._model, "messages": messages, "max_tokens": self.max_tokens}
         if self._takes_seed:
             arguments["seed"] = request.seed
         if self.provider == "anthropic" and messages[0]["role"] == "system":
             messages[0]["cache_control"] = {"type": "ephemeral"}
+        if request.tools:
+            arguments["tools"] = functions.declared(request.tools)
+            if self.provider == "anthropic":  # The next request begins with all of this one.
+                messages[-1]["cache_control"] = {"type": "ephemeral"}
+            if self.provider == "gemini":  # litellm would send it an empty part for an empty text.
+                for message in messages:
+                    message["content"] = message["content"] or None
         if self.provider == "ollama":
             # Its default context is small, and it reloads the model whenever the size changes.
             power_of_two = 1 << (replies.most_input_tokens(request) + self.max_tokens).bit_length()
