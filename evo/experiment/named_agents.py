@@ -52,11 +52,15 @@ def define(name: str, own: Mapping[str, Any], key: str = "agents") -> Config:
 
 def as_models(name: str, own: Mapping[str, Any]) -> Config:
     """What `models=NAME` sets."""
-    node = {"weight": 1, "pool": [], "concurrency": None} | define(name, own)
+    node: Config = {"weight": 1, "pool": [], "concurrency": None} | define(name, own)
     limits = {} if node["_target_"] in _ONE_CALL else _FOR_LONG_TURNS
     if node["_target_"] == KINDS["model"]:
         node = {"format": "diff"} | node
         limits = {} if node["provider"] == "endpoint" else {"budget": {"usd": 2.0}}
+    elif node["_target_"] == KINDS["tools"]:
+        # A model that has no name yet may still be given a paid provider.
+        is_own_server = node["model"].get("provider") == "endpoint" and node["model"]["name"]
+        limits = limits if is_own_server else limits | {"budget": {"candidates": 6, "usd": 2.0}}
     return {"models": {"fast": node, "strong": {"name": None}}, **limits}
 
 
@@ -101,6 +105,8 @@ def _model(model: object, name: str, own: Mapping[str, Any]) -> Config:
     keys = own.get(model) if isinstance(model, str) else model
     if not isinstance(keys, dict) or keys.get("kind", "model") != "model":
         raise InputError(f"agents.{name}.model needs a model's keys, such as provider and name.")
+    if "_target_" not in keys:  # The key then follows the provider, also one that an override names.
+        keys = {"key_variable": None, "key_required": None, **keys}
     return _node({**keys, "kind": "model"}, model if isinstance(model, str) else "", own)
 
 
