@@ -32,10 +32,13 @@ def apply(run: StoredRun, *, name: str | None = None, tests: bool = False) -> Br
     return Branch.begin(repo, name, _with_tests(repo, run, commit) if tests else commit)
 
 
-def update(branch: Branch, run: StoredRun, *, tests: bool) -> Branch:
-    """Put the run's chosen patch on `branch`, in place of an earlier one. No commit is rewritten."""
+def update(branch: Branch, run: StoredRun, *, tests: bool, anew: bool = False) -> Branch:
+    """Put the run's chosen patch on `branch`, in place of an earlier one. No commit is rewritten.
+
+    Unless it is to be committed `anew`, a patch that is there already is left as it is.
+    """
     repo, commit, last = branch.repo, branch.tip, branch.last("patch")
-    if not (last and last.is_of(run) and last.trailers.get("Candidate") == run.chosen.id):
+    if anew or not (last and last.is_of(run) and last.trailers.get("Candidate") == run.chosen.id):
         tree = _fitted(repo, run, start_of(branch), run.patch_of(run.chosen))
         commit = repo.commit(branch.with_plan_of(commit, tree), commit, _message(repo, run))
         tests = tests or branch.has_tests

@@ -105,6 +105,11 @@ class Branch:
         """Whether the model-written tests of its patch were committed too."""
         return self.last("patch", "tests") != self.last("patch")
 
+    @property
+    def is_replanned(self) -> bool:
+        """Whether a plan was committed after its last patch."""
+        return self.last("plan", "patch") != self.last("patch")
+
     def run_of(self, commit: Commit | None) -> StoredRun | None:
         """The run that a commit came from, unless its folder is gone."""
         with suppress(InputError):
@@ -185,5 +190,5 @@ def reference(repo: Repository, run: StoredRun) -> str:
 
 def subject(goal: str) -> str:
     """The first line of a commit for `goal`."""
-    first = goal.strip().partition("\n")[0].lstrip("# ").rstrip().removesuffix(".")
+    first = re.split(r"[\0\r\n]", goal.strip())[0].lstrip("# ").rstrip().removesuffix(".")
     return first if len(first) <= 72 else f"{textwrap.wrap(first, 69)[0]}..."

@@ -11,7 +11,7 @@ from evo.core.errors import InputError
 from evo.experiment.folder import write_whole
 
 MAX_BYTES = 200_000
-_PARTS = re.compile(r"\s*#+ *Wish *\n(.*?)^#+ *Plan *$(.*)", re.IGNORECASE | re.DOTALL | re.MULTILINE)
+_PARTS = re.compile(r"\s*#+\s*Wish\s*\n(.*?)^#+\s*Plan\s*$(.*)", re.IGNORECASE | re.DOTALL | re.MULTILINE)
 
 
 def compose(wish: str, plan: str) -> str:

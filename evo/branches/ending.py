@@ -4,19 +4,18 @@ import asyncio
 import logging
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 from evo.branches import drafts, trees
 from evo.branches.applying import TESTS
 from evo.branches.branch import Branch, Commit, message
 from evo.branches.checking import check, some
 from evo.branches.patching import patched
+from evo.branches.planning import config_of
 from evo.branches.repository import GitError
+from evo.branches.runs import user_task
 from evo.branches.trees import ConflictError
 from evo.core.errors import EvoError, InputError
 from evo.evaluation import Criteria
-from evo.experiment.composer import Composer
-from evo.repo import load_task
 from evo.sandbox import discard
 
 log = logging.getLogger(__name__)
@@ -40,6 +39,8 @@ def merge(
     repo, (base, old) = branch.repo, base_of(branch, into)
     if not (patch := branch.last("patch")):
         raise InputError(f"{branch.name} has only a plan. Carry it out first: {branch.command('work')}")
+    if branch.is_replanned or drafts.edited(branch) is not None:
+        log.warning("The plan was edited after the work. The patch is that of the earlier plan.")
     ours, merged = trees.tree_of(repo, old), _merged(branch, base, old)
     if merged == ours:
         log.info("%s has all of %s already.", base, branch.name)
@@ -103,12 +104,12 @@ def _test(
     branch: Branch, patch: Commit, pair: tuple[str, str], test: str | None, sandbox: str | None
 ) -> None:
     repo, (ours, merged) = branch.repo, pair
-    if (run := branch.run_of(patch)) and Path(run.config["task"]).is_dir():
+    if run := branch.run_of(patch):
         config, task, written = run.config, run.task, run.result.written_tests or ()
     else:
         log.warning("The patch's run is gone, so only new tests and those that pass without it count.")
-        config, written = Composer([]).single() or {}, ()
-        task, run = load_task(str(repo.top), test=config.get("test")), None
+        config, written = config_of([]), ()
+        task = user_task(config)
     if not task.repo.is_relative_to(repo.top):
         raise InputError(f"The patch was made for {task.repo}. Type this there.")
     if run and written and not branch.has_tests:

@@ -12,7 +12,7 @@ from evo.branches.applying import start_of, update
 from evo.branches.branch import DETACHED, PLAN, Branch, branches, message, new_name, reference, subject
 from evo.branches.copies import copy_task
 from evo.branches.repository import Repository
-from evo.branches.runs import StoredRun, user_task
+from evo.branches.runs import Source, StoredRun, user_task
 from evo.core.candidate import digest
 from evo.core.errors import EvoError, InputError
 from evo.experiment.composer import Composer
@@ -40,7 +40,7 @@ def plan(wish: str, keys: Sequence[str], conduct: Conduct, *, name: str | None =
     if not wish.strip():
         raise InputError('Say what you wish for: evo plan "Add a /health endpoint".')
     _refuse(keys, *_OF_THE_PLAN)
-    config = _config(keys, goal=wish, plan={"only": True})
+    config = config_of(keys, goal=wish, plan={"only": True})
     repo = Repository.around(user_task(config).repo)
     head, base = repo.head, repo.current or DETACHED
     name = new_name(repo, name, subject(wish)) if name is not None else None
@@ -69,9 +69,12 @@ def work(branch: Branch, keys: Sequence[str], conduct: Conduct, *, tests: bool) 
     try:
         with FileLock(branch.desk / "lock", timeout=0):
             branch = drafts.saved(branch)
-            result = _ended(conduct(_config_to_work(branch, keys)))
+            config = _config_to_work(branch, keys)
+            result = _ended(conduct(_on_a_copy(branch, config)))
+            run = StoredRun.at(result.folder)
+            run.note(Source(str(Path(config["task"]).expanduser().resolve())))
             if result.patch:
-                branch = update(branch.again(), StoredRun.at(result.folder), tests=tests)
+                branch = update(branch.again(), run, tests=tests, anew=branch.is_replanned)
     except Timeout:
         raise InputError(f"Another process is working on {branch.name}. Wait for it, or stop it.") from None
     return branch, result
@@ -97,8 +100,11 @@ def _config_to_work(branch: Branch, keys: Sequence[str]) -> Config:
         )
     author = f"{author} (edited)" if author and text != original else author
     goal = wish or drafts.parts(original)[0]
-    config = _config([*earlier, *keys], goal=goal, plan={"text": steps, "author": author})
+    return config_of([*earlier, *keys], goal=goal, plan={"text": steps, "author": author})
 
+
+def _on_a_copy(branch: Branch, config: Config) -> Config:
+    """The branch's code stays the same whatever the user does meanwhile, so its run can be resumed."""
     task, tree = user_task(config), start_of(branch)
     if not task.repo.is_relative_to(branch.repo.top):
         raise InputError(f"The plan is for {task.repo}. Type this there, or name the code here with task=.")
@@ -109,7 +115,7 @@ def _config_to_work(branch: Branch, keys: Sequence[str]) -> Config:
     return config | {"task": str(copy), "out": out}
 
 
-def _config(keys: Sequence[str], **given: object) -> Config:
+def config_of(keys: Sequence[str], **given: object) -> Config:
     """The config of one run, whose task is this repository unless a key or a file names one."""
     config = Composer([*map(from_command_line, keys), *from_python(given)]).single()
     if config is None:

@@ -2,7 +2,7 @@
 
 import uuid
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -32,6 +32,13 @@ class Pick:
     """A person chose this finalist. The last one holds."""
 
     candidate: str
+
+
+@dataclass(frozen=True)
+class Source:
+    """The task of which `evo work` gave this run a copy. The copy goes with its branch."""
+
+    task: str
 
 
 @dataclass(frozen=True)
@@ -85,11 +92,14 @@ class StoredRun:
 
     @cached_property
     def task(self) -> Task:
-        """Its task as that is now. For a run of `evo work`, the repository is the user's and not the copy."""
-        task = user_task(self.config)
-        if task.folder and task.folder.parent.name == DESKS and task.copy_of:
-            return replace(task, repo=Path(task.copy_of), copy_of=None)
-        return task
+        """Its task as that is now. For a run of `evo work`, that is the user's and not its copy."""
+        if sources := self.records(Source):
+            return user_task(self.config | {"task": sources[-1].task})
+        if Path(self.config["task"]).parent.name == DESKS:
+            raise InputError(
+                f"{self.folder} is a run of evo work, which has yet to commit it. Type: evo work"
+            )
+        return user_task(self.config)
 
     def records(self, kind: type[T]) -> list[T]:
         """Its records of one kind."""

@@ -27,7 +27,7 @@ def status(branch: Branch) -> Status:
     patch, planned = branch.last("patch"), branch.last("plan")
     last = patch or branch.commits[-1]
     state: Literal["planned", "unsolved", "ready"]
-    if not patch or branch.last("plan", "patch") != patch or drafts.edited(branch) is not None:
+    if not patch or branch.is_replanned or drafts.edited(branch) is not None:
         state, command = "planned", branch.command("work")
     elif patch.trailers.get("Solved") == "no":
         state, command = "unsolved", branch.command("work" if planned else "abort")

@@ -64,7 +64,8 @@ def test_a_wish_goes_from_an_edited_plan_to_the_base_in_the_users_venv_buying_no
     evo("work", "budget.candidates=5", "--tests")
     assert (list(Path("runs").glob("it-work-*")), records(run, Call)) == ([run], calls)
 
-    evo("merge")
+    git(*evo("abort").split("git ")[-1].split())
+    assert "gone" not in evo("merge")
     assert changed("main", "main^") == ["code/inner/app/__init__.py", "test_wish.py"]
     assert git("status", "--short", "-uno") == " M notes.txt\n"
     assert not Path(".git/evo-work").exists()
