@@ -9,13 +9,13 @@ import evo
 from evo import journal
 from evo.analysis.result import Summary
 from evo.archive import Placement
+from evo.conformance.toy import HEADER
 from evo.core.errors import InputError
 from evo.core.evaluation import Evaluation
 from evo.core.model import Message, Reply, Request, Usage
 from evo.evaluation import Criteria
 from evo.journal import FILE_NAME, Journal, records
 from evo.journal.records import Call, Release
-from tests.runtime.toy import HEADER
 
 STORED = Path(__file__).with_name("format-1")
 

@@ -6,11 +6,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evo import journal
+from evo.conformance.toy import WORST, Switchboard
 from evo.core.errors import ProviderError, TransientError
 from evo.core.model import Message
 from evo.journal import Ledger, total
 from evo.runtime import Pace
-from tests.runtime.toy import WORST, Judge, Provider, proposals, search
+from tests.runtime.toy import Provider, proposals, search
 
 NEVER_RIGHT = (2, 3, 4, 5)
 timings = st.integers(0, 1000).map(Random)
@@ -71,9 +72,9 @@ def test_a_smaller_budget_gives_a_prefix_and_raising_it_buys_nothing_twice(
     unbroken, model = Provider(), Provider(rng)
     expected = search(whole, unbroken, width=width, **high)
 
-    search(parts, model, judge=Judge(rng), width=width, **low)
+    search(parts, model, judge=Switchboard(rng), width=width, **low)
     assert proposals(parts) == proposals(whole)[: len(proposals(parts))]
-    done = search(parts, model, judge=Judge(rng), width=width, **high)
+    done = search(parts, model, judge=Switchboard(rng), width=width, **high)
     assert proposals(parts) == proposals(whole)
     assert (done.winner, done.stop_reason) == (expected.winner, expected.stop_reason)
     assert (model.attempts, done.ledger.billed) == (unbroken.attempts, expected.ledger.billed)

@@ -10,12 +10,13 @@ from hypothesis import strategies as st
 
 from evo import journal
 from evo.agents import ModelAgent
+from evo.conformance.toy import FILES, Switchboard
 from evo.core.errors import MachineryError, ProviderError
 from evo.core.model import Reply, Usage
 from evo.journal.records import Call, Localisation
 from evo.runtime import Draft, ExhaustedError
 from evo.runtime.unusable import MOST_IN_A_ROW
-from tests.runtime.toy import EVOLVE, FILES, Judge, Provider, proposals, search
+from tests.runtime.toy import EVOLVE, Provider, proposals, search
 from tests.tasks import records
 
 
@@ -39,7 +40,7 @@ def assert_same(folder, done, unbroken):
 @given(st.integers().map(Random))
 def test_timing_changes_nothing(tmp_path_factory, unbroken, rng):
     folder = tmp_path_factory.mktemp("run")
-    assert_same(folder, search(folder, Provider(rng), judge=Judge(rng), candidates=200), unbroken)
+    assert_same(folder, search(folder, Provider(rng), judge=Switchboard(rng), candidates=200), unbroken)
 
 
 @settings(max_examples=20)
@@ -49,7 +50,7 @@ def test_a_journal_cut_at_any_byte_leads_to_the_same_run(tmp_path_factory, unbro
     path = folder / journal.FILE_NAME
     path.write_bytes(path.read_bytes()[: rng.randrange(path.stat().st_size)])
     received = {call.request for call in records(folder, Call)}
-    assert_same(folder, search(folder, model, judge=Judge(rng), candidates=200), unbroken)
+    assert_same(folder, search(folder, model, judge=Switchboard(rng), candidates=200), unbroken)
     assert not received & {request for request, _ in model.answered}
 
 
@@ -102,7 +103,7 @@ def test_an_agent_with_nothing_left_ends_the_run(tmp_path):
 
 
 def test_a_step_that_many_ask_for_at_once_is_done_once(tmp_path):
-    judge = Judge()
+    judge = Switchboard()
     search(tmp_path, judge=judge, width=64, candidates=64)
     assert judge.localised == len(records(tmp_path, Localisation))
 
@@ -117,7 +118,7 @@ def test_a_slow_reply_holds_up_no_evaluation_and_still_comes_first(tmp_path, twi
                 await asyncio.wait_for(last_was_judged.wait(), 60)
             return {"m.py": FILES["m.py"].replace("a = 0", ["a = 1", twin, "a = 2"][step.index])}
 
-    class Telling(Judge):
+    class Telling(Switchboard):
         async def evaluate(self, candidate, **options):
             if "a = 2" in candidate["m.py"]:
                 last_was_judged.set()
@@ -134,7 +135,7 @@ def test_a_replay_writes_no_prompt_and_takes_no_fingerprint(tmp_path, unbroken):
         async def _edit(self, brief, step):
             raise AssertionError
 
-    class Forgetful(Judge):
+    class Forgetful(Switchboard):
         def fingerprint(self, candidate):
             assert not candidate.changes
             return super().fingerprint(candidate)
@@ -151,7 +152,7 @@ def test_a_run_that_was_killed_before_it_noted_its_edits_replays_from_its_calls(
 
 
 def test_a_failure_of_the_machinery_is_tried_again_and_never_scored(tmp_path, unbroken):
-    class Shaky(Judge):
+    class Shaky(Switchboard):
         broken = None
 
         async def evaluate(self, candidate, *, fresh=False, descent=None):

@@ -1,0 +1,1 @@
+"""The checks that every strategy has to pass, for evo's own and for yours."""
