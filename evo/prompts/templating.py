@@ -28,6 +28,7 @@ _BRIEF = {
     "setback": Attempt("-b\n+e", "That was refused."),
 }
 _WITH_CODE = {**_BRIEF, "excerpts": [Excerpt("a.py", "b\n", 1, 1, 2)]}
+_DEBATED = {**_WITH_CODE, "paths": ["a.py"], "rounds": [{"sceptic": "Add one."}]}
 _EXAMPLES: Mapping[str, Mapping[str, object]] = {
     "diff.system.jinja": {},
     "diff.user.jinja": _WITH_CODE,
@@ -39,6 +40,10 @@ _EXAMPLES: Mapping[str, Mapping[str, object]] = {
     "plan.user.jinja": {**_WITH_CODE, "paths": ["a.py"]},
     "reproduce.system.jinja": {},
     "reproduce.user.jinja": {**_WITH_CODE, "path": "test_wish.py", "example": "import a"},
+    "debate.system.jinja": {"name": "sceptic", "persona": "You doubt.", "paths": ["a.py"]},
+    "debate.user.jinja": {**_DEBATED, "name": "sceptic", "style": "standard"},
+    "verdict.system.jinja": {"paths": ["a.py"]},
+    "verdict.user.jinja": {**_DEBATED, "degraded": ["A member failed."]},
     "poll.system.jinja": {},
     "poll.user.jinja": {"goal": "Mend it.", "plans": {"plan_A": "Add one."}},
     "criteria.system.jinja": {"count": 3},

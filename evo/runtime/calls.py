@@ -52,7 +52,9 @@ class Calls:
         self._quiet_until = 0.0
         self._uncounted: set[str] = set()
 
-    async def ask(self, place: str, model: Model, request: Request, turn: Turn) -> Reply:
+    async def ask(
+        self, place: str, model: Model, request: Request, turn: Turn, *, expendable: bool = False
+    ) -> Reply:
         """The model's reply to `request` at `place`. A new call is admitted to the budget in its `turn`."""
         if found := self._journal.find(Call, place, _key(model, request)):
             turn.end()
@@ -64,7 +66,8 @@ class Calls:
                 try:
                     return await self._persistently(place, model, request, claim)
                 except EvoError as error:
-                    self._meter.halt(error)
+                    if not (expendable and isinstance(error, ProviderError)):
+                        self._meter.halt(error)
                     raise
 
     async def _persistently(self, place: str, model: Model, request: Request, claim: Claim) -> Reply:

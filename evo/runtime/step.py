@@ -32,6 +32,8 @@ class Step:
     """Enter it, with ``async with``, to change state that steps share."""
     replies: list[Reply] = field(default_factory=list)
     """What models have answered in this step."""
+    expendable: bool = False
+    """The run can do without it, so a provider's failure here is raised and halts no other call."""
 
     @property
     def problem(self) -> str | None:
@@ -41,8 +43,9 @@ class Step:
     async def ask(self, model: Model, messages: Sequence[Message]) -> Reply:
         """Call `model`, or read its reply back from the journal."""
         request = Request(tuple(messages), seed=self.rng.getrandbits(31))
-        self.replies.append(await self.run.calls.ask(self.place, model, request, self.turn))
-        return self.replies[-1]
+        reply = await self.run.calls.ask(self.place, model, request, self.turn, expendable=self.expendable)
+        self.replies.append(reply)
+        return reply
 
     async def once(
         self, name: str, parent: Candidate, edit: Callable[["Step"], Awaitable[Changes]]

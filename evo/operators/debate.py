@@ -1,0 +1,76 @@
+"""Debates: members state their positions and answer one another, and a chairman gives the verdict."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from evo.core.brief import Brief
+from evo.core.model import Message
+from evo.journal.debates import Adjourned, Debate, Seat, Style
+from evo.operators.compression import TOKENS, compress
+from evo.operators.hearing import Heard, hear, settle
+from evo.operators.transcript import Member, Transcript
+from evo.runtime import Run, Speaker
+
+CHAIRMAN = "chairman"
+
+
+async def debate(
+    run: Run,
+    brief: Brief,
+    members: Sequence[Member],
+    *,
+    rounds: int,
+    style: Style = "standard",
+    tokens: int | None = TOKENS,
+    early_stop: bool = True,
+) -> Transcript:
+    """Round 1 is each member's own position, and later rounds answer the others.
+
+    A speaker sees the latest round whole, and `tokens` of those before it. A member that fails leaves, and a
+    budget that runs out ends the debate; either degrades it. Raises `ProviderError` if all of a round fail.
+    """
+    seats = tuple(Seat(each.name, each.persona, each.speaker.name) for each in members)
+    run.record("debate", Debate(brief.goal, style, rounds, seats))
+    so_far = Transcript(tuple(members), tokens=tokens)
+    for number in range(1, rounds + 1):
+        prompts = [
+            (each, _messages("debate", run, brief, so_far, name=each.name, persona=each.persona, style=style))
+            for each in so_far.members
+        ]
+        heard = await hear(run, "debate", number, prompts)
+        so_far = _after(so_far, heard, settle(run, heard))
+        if any(each.cut for each in heard) or len(so_far.members) < 2 or (early_stop and so_far.agreed):
+            break
+    run.record("debate", Adjourned(so_far.agreed, so_far.degraded))
+    return so_far
+
+
+async def verdict(run: Run, brief: Brief, transcript: Transcript, chairman: Speaker) -> str:
+    """The chairman's decision; empty if there is no readable one. If it fails, a member's agent stands in."""
+    if not transcript.rounds:
+        return ""
+    messages = _messages("verdict", run, brief, transcript, degraded=transcript.degraded)
+    speakers = {each.name: each for each in (chairman, *(member.speaker for member in transcript.members))}
+    heard: list[Heard] = []
+    for speaker in speakers.values():
+        heard += await hear(run, "verdict", None, [(Member(CHAIRMAN, "", speaker), messages)])
+        if not heard[-1].failed:
+            break
+    run.record("verdict", Adjourned(transcript.agreed, (*transcript.degraded, *settle(run, heard))))
+    return heard[-1].speech.text
+
+
+def _after(so_far: Transcript, heard: Sequence[Heard], reasons: Sequence[str]) -> Transcript:
+    speeches = tuple(each.speech for each in heard if each.speech.text)
+    return replace(
+        so_far,
+        members=tuple(each.member for each in heard if not each.failed),
+        rounds=(*so_far.rounds, speeches) if speeches else so_far.rounds,
+        degraded=(*so_far.degraded, *reasons),
+    )
+
+
+def _messages(kind: str, run: Run, brief: Brief, so_far: Transcript, **more: object) -> list[Message]:
+    # All see the same code, so that they argue about the same thing.
+    rng, rounds = run.step("debate-code").rng, compress(so_far.rounds, so_far.tokens)
+    return run.prompts.about(kind, brief, rng, paths=run.editable.paths, rounds=rounds, **more)
