@@ -58,7 +58,7 @@ class Program(Access, ABC):
 
     def check(self) -> None:
         """Raise `InputError` if no turn could work. It starts nothing."""
-        _ = self.argv, self._logins
+        _ = self.argv, self._at_home
 
     def worst_case(self, request: Request) -> Usage:
         """The allowance of one turn."""

@@ -1,7 +1,7 @@
 """The person at the terminal, as a run asks them."""
 
 import asyncio
-import sys
+import io
 import threading
 from concurrent.futures import Future
 from contextlib import suppress
@@ -42,8 +42,8 @@ async def _read_line() -> str:
 
     def read() -> None:
         text = ""
-        with suppress(OSError, ValueError, AttributeError):  # There is no standard input to read.
-            text = sys.stdin.buffer.raw.readline().decode(errors="replace")  # type: ignore[attr-defined]
+        with suppress(OSError):  # There is no standard input to read.
+            text = io.FileIO(0, closefd=False).readline().decode(errors="replace")
         line.set_result(text)
 
     threading.Thread(target=read, daemon=True).start()

@@ -43,3 +43,12 @@ def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None
     resume.add_argument("run", metavar="RUN", help="the run's folder")
     resume.add_argument("keys", nargs="*", default=[], metavar="budget.KEY=VALUE")
     resume.set_defaults(do="evo.cli.runs:resume")
+
+    conform = commands.add_parser(
+        "conform",
+        help="check that a strategy obeys budgets, resumes and repeats itself",
+        description="Put a strategy through the conformance checks, on a toy task and at no cost.",
+    )
+    conform.add_argument("keys", nargs="*", metavar="KEY=VALUE", help="such as strategy=mine.Greedy")
+    conform.add_argument("-cd", "--config-dir", metavar="DIR", help="a folder of your own config files")
+    conform.set_defaults(do="evo.cli.conform:conform")

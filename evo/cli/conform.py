@@ -1,0 +1,18 @@
+"""`evo conform`."""
+
+from argparse import Namespace
+
+from evo import conformance
+from evo.cli.terminal import console, harmless
+
+
+def conform(arguments: Namespace) -> int:
+    """Print a line for each check. The exit status is 1 if any fails."""
+    failed = False
+    for verdict in conformance.check(*arguments.keys, config_dir=arguments.config_dir):
+        failed = failed or bool(verdict.problem)
+        line = (
+            f"FAILED  {verdict.check}: {verdict.problem}" if verdict.problem else f"ok      {verdict.check}"
+        )
+        console.print(harmless(line), style="red" if verdict.problem else None)
+    return int(failed)
