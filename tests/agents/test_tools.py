@@ -10,7 +10,7 @@ import pytest
 
 import evo
 from evo.agents.tools import ToolUse
-from evo.agents.tools.agent import LAST_CALL
+from evo.agents.tools.agent import LAST_CALL, REMINDER
 from evo.core.errors import EvoError
 from evo.journal.records import Proposed
 from tests.standin import Response, StandIn
@@ -133,6 +133,13 @@ def test_the_edits_of_a_turn_that_the_budget_cuts_short_are_judged(tmp_path):
         result = evo.run(**keys(tmp_path, server, **{"budget.usd": 0.02, "budget.candidates": 5}))
     assert (result.stop_reason, len(server.requests), result.best.tests_passed) == ("usd", 1, 2)
     assert len(records(tmp_path / "run", Proposed)) == 1
+
+
+def test_a_model_that_only_talks_is_reminded_once(tmp_path):
+    with StandIn(playing()) as server:
+        evo.run(**keys(tmp_path, server))
+    assert [each["messages"][-1]["content"] == REMINDER for each in server.requests] == [False, True]
+    assert "no file changed" in records(tmp_path / "run", Proposed)[0].reason
 
 
 def test_a_planner_sees_the_unpatched_code_and_cannot_edit(tmp_path):

@@ -26,6 +26,7 @@ BuiltIn = Literal["list", "read", "search", "edit", "create", "delete", "test", 
 MAX_AT_ONCE = 16
 """Tool calls in one reply."""
 LAST_CALL = "Your next reply is your last, and you will see no more results. Finish now."
+REMINDER = "No file has changed. Only a call of a tool changes one, so make that call now."
 _WRITING = ("edit", "create", "delete")
 _TEMPLATE = "tools.system.jinja"
 
@@ -89,9 +90,11 @@ class ToolsAgent:
                 connection = Connection(name, server, step.run, workspace.parent)
                 stack.push_async_callback(connection.close)
                 await connection.offer(kit)
-            return await self._converse(step, kit, self._opening(step, kit, task, editing=editing))
+            messages = self._opening(step, kit, task, editing=editing)
+            return await self._converse(step, kit, messages, workspace if editing else None)
 
-    async def _converse(self, step: Step, kit: Kit, messages: list[Message]) -> str:
+    async def _converse(self, step: Step, kit: Kit, messages: list[Message], owed: Workspace | None) -> str:
+        """A model that stops with no change in the workspace `owed` is reminded, once."""
         native = self.calling == "native"
         model = _Equipped(self.model, kit.tools) if native else self.model
         for left in reversed(range(self.max_calls)):
@@ -100,7 +103,12 @@ class ToolsAgent:
             reply = await step.ask(model, messages)
             text, calls = (reply.text, reply.calls) if native else markers.read(reply.text, kit.tools)
             if not calls:
-                return "" if reply.problem else reply.text
+                if not owed or owed.files.changes or reply.problem or last:
+                    return "" if reply.problem else reply.text
+                reminder = REMINDER if native else f"{REMINDER} {markers.FORM}"
+                messages += [Message("assistant", reply.text), Message("user", reminder)]
+                owed = None
+                continue
             messages.append(Message("assistant", text, reply.calls, reply.echo))
             for index, call in enumerate(calls):
                 # An edit is worth making also when nobody will read its result.

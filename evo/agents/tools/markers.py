@@ -14,6 +14,7 @@ from typing import Any
 
 from evo.core.model import Message, Tool, ToolCall
 
+FORM = 'Begin your reply with <call tool="read"> or <call tool="edit">, as in the examples.'
 _MARK = re.compile(
     r"""(?P<thought><think(?:ing)?>) | (?P<result>^<result\b)
       | <(?:tool_)?call (?:\s++(?:(?:tool|name)\s*+=\s*+)?["']?(?P<name>[\w.-]++)["']?)? \s*+/?>""",
