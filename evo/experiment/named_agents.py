@@ -24,7 +24,7 @@ KINDS = {
 _ONE_CALL = (KINDS["model"], KINDS["scripted"])
 _FOR_LONG_TURNS = {"window": 2, "budget": {"candidates": 6}}
 """An agent's turn takes minutes, and costs as much as dozens of calls."""
-_ON_A_SERVER = {"key_variable": "EVO_API_KEY", "key_required": False}
+_ON_A_SERVER = {"key_required": None}
 
 
 @cache

@@ -1,8 +1,9 @@
 """The methods of search. Each is a `Strategy`: see evo/runtime/protocols.py."""
 
 from evo.strategies.best_of_n import BestOfN
+from evo.strategies.ensemble import Ensemble
 from evo.strategies.evolve import Evolve
 from evo.strategies.refine import Refine
 from evo.strategies.rex import Rex
 
-__all__ = ["BestOfN", "Evolve", "Refine", "Rex"]
+__all__ = ["BestOfN", "Ensemble", "Evolve", "Refine", "Rex"]
