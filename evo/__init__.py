@@ -14,10 +14,11 @@ if TYPE_CHECKING:
     from evo.analysis.leaderboards.ranking import stats
     from evo.analysis.reporting import compare, report
     from evo.analysis.study import load
-    from evo.api import apply, grade, resume, run, sweep
+    from evo.api import apply, ask, grade, resume, run, sweep
 
 __all__ = [
     "apply",
+    "ask",
     "compare",
     "grade",
     "history",
@@ -32,6 +33,7 @@ __all__ = [
 
 _HOMES = {
     "apply": "evo.api",
+    "ask": "evo.api",
     "compare": "evo.analysis.reporting",
     "grade": "evo.api",
     "history": "evo.analysis.leaderboards.history",

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 from evo.analysis.result import Result
 from evo.core.errors import EvoError, InputError
+from evo.experiment.asking import config_to_ask
 from evo.experiment.composer import Composer
 from evo.experiment.conduct import conduct
 from evo.experiment.overrides import from_command_line, from_python
@@ -13,6 +14,7 @@ from evo.experiment.resume import config_to_resume
 from evo.experiment.settings import Config
 
 if TYPE_CHECKING:
+    from evo.analysis.debates import Proceedings
     from evo.analysis.study import Study
     from evo.experiment.regrade import Regrade
 
@@ -42,6 +44,17 @@ def sweep(*overrides: str, config_dir: str | None = None, **keys: object) -> "St
     if planned.options.dry_run:
         raise InputError("A dry run is for the command: evo run --dry-run KEY=VALUE.")
     return planned.run(View()).study
+
+
+def ask(question: str, *overrides: str, config_dir: str | None = None, **keys: object) -> "Proceedings":
+    """Have a council debate `question`, as `evo ask` does. Look at its `verdict`, and at `degraded`."""
+    from evo.analysis import debates
+
+    config = config_to_ask(question, [*map(from_command_line, overrides), *from_python(keys)], config_dir)
+    result = _finish(config, plots=False)
+    if (found := debates.save_beside(result.folder)) is None:
+        raise EvoError(f"The budget ended before the debate began. The run is saved in {result.folder}.")
+    return found
 
 
 def resume(folder: str | os.PathLike[str], *overrides: str, **keys: object) -> Result:
@@ -74,8 +87,8 @@ def apply(
     return applying.apply(runs.StoredRun.find(folder), name=name, tests=tests).name
 
 
-def _finish(config: Config) -> Result:
-    result, _ = conduct(config)
+def _finish(config: Config, *, plots: bool = True) -> Result:
+    result, _ = conduct(config, plots=plots)
     if result.stop_reason == "interrupted":
         raise KeyboardInterrupt(f"The run is saved in {result.folder}.")
     if result.error:

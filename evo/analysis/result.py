@@ -6,6 +6,7 @@ from pathlib import Path
 
 from evo.core.candidate import decode
 from evo.journal import Entry, Ledger
+from evo.journal.debates import Adjourned
 from evo.journal.records import Best, Ending, Finalist, Header, Proposed, StopReason
 
 FORMAT = 1
@@ -58,6 +59,8 @@ class Result:
     """The reviewers' mean rating of the patch, from 0 to 1, if they were asked."""
     written_tests: tuple[str, ...] | None = None
     """For a wish with no failing test: the files of model-written tests that it was held to."""
+    degraded: tuple[str, ...] = ()
+    """Why a debate was less than was asked for, if it was: a member failed, or the budget ran out."""
 
     @property
     def patch(self) -> str:
@@ -72,6 +75,10 @@ class Result:
     @property
     def verdict(self) -> str:
         """The result in a sentence or two."""
+        return " ".join([self._outcome, "Degraded:", *self.degraded]) if self.degraded else self._outcome
+
+    @property
+    def _outcome(self) -> str:
         best = self.best
         tests = f"{best.tests_passed} of {best.tests_total} tests pass"
         tests += "" if best.score is None else f", and the score is {best.score:g}"
@@ -164,6 +171,7 @@ class Summary:
         self.refusals = 0
         self.last_refusal = ""
         self._seconds = 0.0
+        self._degraded: tuple[str, ...] = ()
 
     def __call__(self, entry: Entry) -> None:
         if entry.place == BY_HAND:
@@ -176,6 +184,8 @@ class Summary:
         self._seconds = entry.seconds
         if entry.holds(Header):
             self.header = entry.parse(Header)
+        elif entry.holds(Adjourned):
+            self._degraded = entry.parse(Adjourned).degraded
         elif entry.holds(Proposed) and entry.data["outcome"] == "refused":
             self.refusals += 1
             self.last_refusal = entry.data["reason"]
@@ -203,4 +213,4 @@ class Summary:
             return None
         verdict = {name: value for name, value in vars(ending).items() if name != "budget"}
         names = header.task, header.strategy, header.models, header.seed
-        return Result(*names, **verdict, spent=self.spent, folder=self.folder)
+        return Result(*names, **verdict, spent=self.spent, folder=self.folder, degraded=self._degraded)

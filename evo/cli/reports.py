@@ -8,7 +8,7 @@ from rich.cells import cell_len
 from rich.console import JustifyMethod
 from rich.table import Table as Grid
 
-from evo.analysis import reporting
+from evo.analysis import debates, reporting
 from evo.analysis.document import Block, Notes, Paragraph, Table
 from evo.cli.terminal import console, harmless, short
 
@@ -33,13 +33,27 @@ def report(arguments: Namespace) -> int:
 
 
 def compare(arguments: Namespace) -> int:
-    """Print two runs or two sweeps side by side."""
+    """Print two runs or two sweeps side by side; or two debates."""
+    if arguments.debates or arguments.save or all(map(debates.is_only_a_debate, (arguments.a, arguments.b))):
+        return _compare_debates(arguments)
     comparison = reporting.compare(arguments.a, arguments.b)
     if arguments.json:
         console.out(comparison.to_json())
     else:
         console.print(harmless(f"A: {arguments.a}\nB: {arguments.b}"))
         print_blocks(comparison.summary, "--json prints all")
+    return 0
+
+
+def _compare_debates(arguments: Namespace) -> int:
+    target = debates.checked_target(arguments.save, (".md", ".html")) if arguments.save else None
+    two = debates.TwoDebates(debates.load(arguments.a), debates.load(arguments.b))
+    if target:
+        debates.save(two, target)
+    if arguments.json:
+        console.out(two.to_json())
+    else:
+        console.out(harmless(f"Saved {target}" if target else two.to_markdown().rstrip()))
     return 0
 
 

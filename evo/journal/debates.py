@@ -50,3 +50,10 @@ class Adjourned:
     agreed: bool
     degraded: tuple[str, ...]
     """Why the result is less than was asked for, if it is."""
+
+
+@dataclass(frozen=True)
+class Dismissed:
+    """An agent has failed for good, and gets no more work that another can do."""
+
+    agent: str

@@ -1,6 +1,6 @@
 """Debates: members state their positions and answer one another, and a chairman gives the verdict."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from evo.core.brief import Brief
@@ -8,10 +8,8 @@ from evo.core.model import Message
 from evo.journal.debates import Adjourned, Debate, Seat, Style
 from evo.operators.compression import TOKENS, compress
 from evo.operators.hearing import Heard, hear, settle
-from evo.operators.transcript import Member, Transcript
+from evo.operators.transcript import CHAIRMAN, Member, Transcript
 from evo.runtime import Run, Speaker
-
-CHAIRMAN = "chairman"
 
 
 async def debate(
@@ -33,10 +31,8 @@ async def debate(
     run.record("debate", Debate(brief.goal, style, rounds, seats))
     so_far = Transcript(tuple(members), tokens=tokens)
     for number in range(1, rounds + 1):
-        prompts = [
-            (each, _messages("debate", run, brief, so_far, name=each.name, persona=each.persona, style=style))
-            for each in so_far.members
-        ]
+        ask = _prompter("debate", run, brief, so_far)
+        prompts = [(each, ask(name=each.name, persona=each.persona, style=style)) for each in so_far.members]
         heard = await hear(run, "debate", number, prompts)
         so_far = _after(so_far, heard, settle(run, heard))
         if any(each.cut for each in heard) or len(so_far.members) < 2 or (early_stop and so_far.agreed):
@@ -49,7 +45,7 @@ async def verdict(run: Run, brief: Brief, transcript: Transcript, chairman: Spea
     """The chairman's decision; empty if there is no readable one. If it fails, a member's agent stands in."""
     if not transcript.rounds:
         return ""
-    messages = _messages("verdict", run, brief, transcript, degraded=transcript.degraded)
+    messages = _prompter("verdict", run, brief, transcript)(degraded=transcript.degraded)
     speakers = {each.name: each for each in (chairman, *(member.speaker for member in transcript.members))}
     heard: list[Heard] = []
     for speaker in speakers.values():
@@ -70,7 +66,11 @@ def _after(so_far: Transcript, heard: Sequence[Heard], reasons: Sequence[str]) -
     )
 
 
-def _messages(kind: str, run: Run, brief: Brief, so_far: Transcript, **more: object) -> list[Message]:
-    # All see the same code, so that they argue about the same thing.
-    rng, rounds = run.step("debate-code").rng, compress(so_far.rounds, so_far.tokens)
-    return run.prompts.about(kind, brief, rng, paths=run.editable.paths, rounds=rounds, **more)
+def _prompter(kind: str, run: Run, brief: Brief, so_far: Transcript) -> Callable[..., list[Message]]:
+    """All get the same code and the same transcript, so that they argue about the same thing."""
+    has_code = any(brief.parent.candidate.get(path) for path in run.editable.paths)
+    shared = {
+        "paths": run.editable.paths if has_code else (),
+        "rounds": compress(so_far.rounds, so_far.tokens),
+    }
+    return lambda **own: run.prompts.about(kind, brief, run.step("excerpts").rng, **shared, **own)

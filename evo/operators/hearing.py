@@ -8,7 +8,7 @@ from evo.core.candidate import digest
 from evo.core.errors import ProviderError
 from evo.core.model import Message, Usage
 from evo.journal import total
-from evo.journal.debates import Speech
+from evo.journal.debates import Dismissed, Speech
 from evo.operators.transcript import Member, read_stance
 from evo.runtime import BudgetReachedError, Run, Step
 
@@ -46,8 +46,23 @@ def settle(run: Run, heard: Sequence[Heard]) -> list[str]:
         if each.failed:
             run.steps.journal.append(each.place, each.request, each.speech)
             if each.speech.agent not in working:
-                run.dismiss(each.speech.agent)
+                _dismiss(run, each.speech.agent)
     return list(dict.fromkeys(_loss(each) for each in heard if each.speech.problem))
+
+
+def uphold_dismissals(run: Run) -> None:
+    """Call it before a search. Once tests have been written for a wish, that has a new `Run`."""
+    for name in sorted({each.name for named in (run.agents.values(), *run.roles.values()) for each in named}):
+        if run.steps.journal.find(Dismissed, "debate", digest(Dismissed(name))):
+            _dismiss(run, name)
+
+
+def _dismiss(run: Run, name: str) -> None:
+    run.record("debate", Dismissed(name))
+    run.agents = {arm: each for arm, each in run.agents.items() if each.name != name} or run.agents
+    run.roles = {
+        role: [each for each in named if each.name != name] or named for role, named in run.roles.items()
+    }
 
 
 async def _hear(round_: int | None, member: Member, messages: Sequence[Message], step: Step) -> Heard:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from evo.journal.debates import Speech
 from evo.runtime import Speaker
 
+CHAIRMAN = "chairman"
+
 _STANCE = re.compile(r"\bagree(?:d|ment)?[ \t*_`]*:[ \t*_`\"']*(yes|no)\b(?! *(?:or\b|/))", re.IGNORECASE)
 
 

@@ -169,13 +169,6 @@ class Run:
         talking = (agent for agent in reversed(list(self.agents.values())) if isinstance(agent, Speaker))
         return list({agent.name: agent for agent in self.roles.get(role) or talking}.values())
 
-    def dismiss(self, name: str) -> None:
-        """Give the agent `name`, which has failed, no more work that another can do."""
-        self.agents = {arm: each for arm, each in self.agents.items() if each.name != name} or self.agents
-        self.roles = {
-            role: [each for each in named if each.name != name] or named for role, named in self.roles.items()
-        }
-
     async def evaluate(
         self,
         candidate: Candidate,

@@ -1,9 +1,10 @@
 """The methods of search. Each is a `Strategy`: see evo/runtime/protocols.py."""
 
 from evo.strategies.best_of_n import BestOfN
+from evo.strategies.council import Council
 from evo.strategies.ensemble import Ensemble
 from evo.strategies.evolve import Evolve
 from evo.strategies.refine import Refine
 from evo.strategies.rex import Rex
 
-__all__ = ["BestOfN", "Ensemble", "Evolve", "Refine", "Rex"]
+__all__ = ["BestOfN", "Council", "Ensemble", "Evolve", "Refine", "Rex"]

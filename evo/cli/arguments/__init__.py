@@ -2,7 +2,7 @@
 
 import argparse
 
-from evo.cli.arguments import branches, grade, project, reports, runs, tasks
+from evo.cli.arguments import ask, branches, grade, project, reports, runs, tasks
 
 
 class _Version(argparse.Action):
@@ -20,6 +20,7 @@ def make_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     project.add(commands)
     runs.add(commands)
+    ask.add(commands)
     branches.add(commands)
     reports.add(commands)
     grade.add(commands)

@@ -21,12 +21,16 @@ def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None
 
     compare = commands.add_parser(
         "compare",
-        help="two runs or two sweeps, side by side",
+        help="two runs, two sweeps or two debates, side by side",
         description="Match the runs of A and B by setting, task and seed, and say what differs.",
     )
     for name in "ab":
         compare.add_argument(name, metavar=name.upper(), help="a run's folder, or a folder of runs")
     compare.add_argument("--json", action="store_true", help="print all of it as JSON")
+    compare.add_argument(
+        "--debates", action="store_true", help="compare the debates of two runs, word by word"
+    )
+    compare.add_argument("--save", metavar="FILE", help="save that as FILE.md or FILE.html")
     compare.set_defaults(do="evo.cli.reports:compare")
 
     stats = commands.add_parser(

@@ -1,0 +1,94 @@
+"""`evo ask`."""
+
+import re
+import shlex
+from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+
+from evo.analysis import debates
+from evo.analysis.result import Result
+from evo.cli.person import AtTerminal
+from evo.cli.reports import print_blocks
+from evo.cli.terminal import console, harmless, short, show_log
+from evo.core.errors import EvoError, InputError
+from evo.experiment.asking import config_to_ask
+from evo.experiment.conduct import conduct
+from evo.experiment.folder import RunFolder
+from evo.experiment.overrides import from_command_line
+from evo.experiment.plan import Plan
+from evo.journal import Entry
+from evo.journal.debates import Speech
+from evo.journal.records import CUT_SHORT
+
+
+def ask(arguments: Namespace) -> int:
+    """`evo ask`."""
+    show_log()
+    if re.fullmatch(r"\+*[\w.]+=\S*", arguments.question):
+        raise InputError(f'The question comes first: evo ask "QUESTION" {arguments.question}')
+    target = debates.checked_target(arguments.save, (".md", ".json")) if arguments.save else None
+    overrides = [from_command_line(each) for each in arguments.keys]
+    config = config_to_ask(arguments.question, overrides, arguments.config_dir)
+    stream = _Stream()
+    result, plan = conduct(
+        config, plots=False, watch=(lambda *_: nullcontext()) if arguments.json else stream
+    )
+    if found := debates.save_beside(result.folder):
+        if arguments.json:
+            console.out(found.to_json(), end="")
+        else:
+            stream.finish(found)
+        if target:
+            debates.save(found, target)
+    if not arguments.json:
+        _say_how_to_go_on(result, plan)
+    if result.stop_reason == "interrupted":
+        raise KeyboardInterrupt
+    if result.error:
+        raise EvoError(result.error)
+    return 0
+
+
+class _Stream:
+    """Prints each speech once, as it is journaled."""
+
+    def __init__(self) -> None:
+        self._shown: set[Speech] = set()
+
+    @contextmanager
+    def __call__(self, plan: Plan, folder: RunFolder) -> Iterator[AtTerminal]:
+        console.print(harmless(f"A council with {plan.ensemble.label}"), style="dim")
+        folder.journal.follow(self._take, only=Speech)
+        yield AtTerminal(None)
+
+    def finish(self, found: debates.Proceedings) -> None:
+        """Print what an earlier process has heard, and how it ended."""
+        for speech in found.speeches:
+            self._show(speech)
+        print_blocks(found.statistics, "the transcript has all", most=20)
+        console.print(f"\n{found.outcome}", style="bold yellow" if found.degraded else "bold green")
+        for reason in (*found.degraded, *([] if found.verdict else ["There is no verdict."])):
+            console.print(harmless(reason), style="yellow")
+        console.print(
+            harmless(f"Transcript: {short(found.folder / 'debate.md')}, with debate.json beside it")
+        )
+
+    def _take(self, entry: Entry) -> None:
+        self._show(entry.parse(Speech))
+
+    def _show(self, speech: Speech) -> None:
+        if speech not in self._shown:
+            self._shown.add(speech)
+            when = f"Round {speech.round}" if speech.round else "Verdict"
+            console.print(harmless(f"\n{when} · {speech.member} ({speech.agent})"), style="bold cyan")
+            text = speech.text or f"Not heard: {speech.problem}"
+            console.print(harmless(text), style=None if speech.text else "yellow")
+
+
+def _say_how_to_go_on(result: Result, plan: Plan) -> None:
+    limit = getattr(plan.settings.budget, result.stop_reason, None)
+    raised = [] if limit is None else [f"budget.{result.stop_reason}={2 * limit or 1}"]
+    if raised or result.stop_reason in CUT_SHORT:
+        command = shlex.join(["evo", "resume", short(result.folder), *raised])
+        console.print(harmless(f"To go on: {command}"), style="cyan")

@@ -1,0 +1,2 @@
+# The task of `evo ask`, which has no code.
+test: "true"
