@@ -1,11 +1,11 @@
 # Every key of `evo run`, with its default. docs/configuration.md explains them.
 defaults:
   - _self_
-  - strategy: evolve
   - router: bandit
   - review: panel
   - executor: local
   - models: offline
+  - strategy: evolve  # After `review` and `models`, so that it can have the last word on the review.
   - optional models/shared@strategy: ${models}_${strategy}
   - evo_yaml_under_profile  # These two are no files: evo.experiment.layers makes them of evo.yaml.
   - profile: null
@@ -45,6 +45,12 @@ wish:
   reproduce: auto
   attempts: 3
 
+knowledge: null
+retrieval:
+  store: embedded
+  model: Xenova/all-MiniLM-L6-v2
+  tokens: 1200
+
 budget:
   candidates: 100
   usd: null
@@ -70,6 +76,10 @@ cascade:
     _target_: evo.evaluation.Syntax
   lint:
     _target_: evo.evaluation.Lint
+    timeout: 300
+  types:
+    _target_: evo.evaluation.Types
+    enabled: false
     timeout: 300
   tests:
     _target_: evo.evaluation.Tests

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from evo.analysis import sections
+from evo.analysis import sections, sources
 from evo.analysis.digest import OUTCOMES, Digest, distil
 from evo.analysis.document import Block, Code, Heading, Paragraph, Picture, Table, to_markdown
 from evo.analysis.document.columns import number, words
@@ -41,6 +41,7 @@ def run_page(result: Result, digest: Digest, pictures: Sequence[Picture]) -> Ite
     if not digest.plan_only:
         yield Heading("Patch")
         yield Code(result.patch, "diff") if result.patch else Paragraph("Nothing beat the start.")
+    yield from sources.section(result.folder)
     yield from sections.written_tests(result)
     yield from sections.finalists(result, digest)
     yield from sections.actions(result, digest)

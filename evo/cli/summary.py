@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from evo.analysis.result import Result, count
+from evo.analysis.sources import sources
 from evo.branches.repository import Repository
 from evo.cli.terminal import console, harmless, short
 from evo.experiment.plan import Plan
@@ -36,6 +37,8 @@ def print_summary(result: Result, plan: Plan) -> None:
         console.print(harmless(f"Set aside as flaky: {', '.join(result.flaky)}"))
     if result.skipped:
         console.print(f"Not counted: {count(len(result.skipped), 'skipped test')}, listed in the report.")
+    if cited := sources(result.folder):
+        console.print(harmless("\n  ".join(["Sources:", *cited])))
     console.print(harmless(f"Report: {short(result.folder / 'report.md')}"))
     console.print()
     for purpose, command in _next_commands(result, plan):

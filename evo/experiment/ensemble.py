@@ -160,6 +160,11 @@ def _check_places(ensemble: Ensemble, settings: Settings) -> None:
         raise InputError(f"models.fast cannot be a name. Write models={settings.models['fast']}.")
     if isinstance(settings.models.get("strong"), str) and isinstance(writers[0], OfflineAgent):
         raise InputError("The offline engine's budget is far too large for an agent. Name one with models=.")
+    unreviewed = getattr(settings.strategy, "unreviewed", False)
+    if unreviewed and (settings.roles.get("review") or not isinstance(settings.review, NoReview)):
+        raise InputError(
+            f"strategy={settings.strategy_name} asks no reviewer. Use review=none, and no roles.review."
+        )
     if isinstance(settings.review, Panel) and not ensemble.fills("review"):
         raise InputError("review=panel needs a language model. Name one with models=, or use review=static.")
     if (
@@ -175,6 +180,10 @@ def _check_places(ensemble: Ensemble, settings: Settings) -> None:
         )
     if settings.roles.get("judge") and "judge" not in needs:
         raise InputError(f"roles.judge has no effect with strategy={settings.strategy_name} as it is set.")
+    if settings.knowledge is not None and ensemble.offline:
+        raise InputError(
+            "knowledge has no effect with the offline engine, which reads no text. Name a model with models=."
+        )
     if settings.plan.only and not ensemble.fills("plan"):
         raise InputError(
             "A plan needs a language model, and the offline engine is none. Name one with models=."

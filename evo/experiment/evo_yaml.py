@@ -25,7 +25,7 @@ _HARMLESS = re.compile(
     r"|profile\.preset=cheap"
 )
 """What cannot start a program, reach a host, touch a file or raise a cost."""
-_PATH = re.compile(r"task|start|out|prompts\.dir|(agents|models)\..*\.readable")
+_PATH = re.compile(r"task|start|out|knowledge|prompts\.dir|(agents|models)\..*\.readable")
 _COMMAND = re.compile(r"(agents|models)\..*\.command")
 _NAMES_A_FILE = re.compile(r"[^-].*(/.*|\.(py|sh|[cm]?js|gguf))")
 

@@ -8,12 +8,15 @@ from hydra.core.override_parser.types import Quote, QuotedString
 
 from evo.core.errors import InputError
 
-TEXT_KEYS = ("task", "suite", "goal", "test", "start", "out", "prompts.dir", "plan.text", "plan.author")
+TEXT_KEYS = (
+    *("task", "suite", "goal", "test", "start", "out", "prompts.dir", "plan.text", "plan.author"),
+    *("knowledge", "retrieval.store"),
+)
 """Their values are plain text: commas, brackets, quotes and ``${...}`` mean nothing in them."""
 
 
 def from_command_line(argument: str, *, sweep: bool = False) -> str:
-    """The override for one ``KEY=VALUE`` argument. In a `sweep`, commas separate tasks."""
+    """The override for one ``KEY=VALUE`` argument. In a `sweep`, commas separate folders."""
     key, equals, value = argument.partition("=")
     if not equals and not key.startswith("~"):
         raise InputError(f"'{argument}' is not of the form KEY=VALUE. For a task, write task={argument}.")
@@ -22,8 +25,8 @@ def from_command_line(argument: str, *, sweep: bool = False) -> str:
     # Quotes around a whole path or command can only be meant for Hydra.
     if key not in ("goal", "plan.text") and (quoted := re.fullmatch(r"'([^']*)'|\"([^\"]*)\"", value)):
         return f"{key}={_text(quoted[1] or quoted[2] or '')}"
-    values = re.split(r"\s*,\s*", value) if sweep and key == "task" else [value]
-    return f"{key}={','.join(map(_text, values))}"
+    values = re.split(r"\s*,\s*", value) if sweep and key in ("task", "knowledge") else [value]
+    return f"{key}={','.join(each if each == 'null' else _text(each) for each in values)}"
 
 
 def from_python(keys: Mapping[str, object], prefix: str = "", *, sweep: bool = False) -> Iterator[str]:

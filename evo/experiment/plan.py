@@ -12,6 +12,7 @@ from evo.core.task import Task
 from evo.experiment.ensemble import Ensemble, assemble
 from evo.experiment.own_code import own_code
 from evo.experiment.settings import Config, Settings, flatten
+from evo.knowledge import Documents, locate, read_documents
 from evo.repo import Editable, Snapshot, bundled_tasks, import_patch, load_task
 
 log = logging.getLogger(__name__)
@@ -22,9 +23,10 @@ _ONLY_NAMES = re.compile(r"budget\..*|(models|agents)\.([\w-]+\.)*api_base")
 """Keys that tell the runs of a sweep apart, and may still change when a run is resumed."""
 _NO_EFFECT = re.compile(
     r"task|task_version|start|out|workers|tracking|ci|sandbox|prompts\.dir|(retry|executor)\..*"
+    r"|knowledge|retrieval\.store"
     r"|review\.min_confidence|(models|agents)\.[\w-]+\.(model\.)?(timeout|concurrency|\w+_per_minute|key_\w+|threads)"
 )
-"""Keys that do not affect the result; of `task`, `start` and `prompts.dir`, the content does."""
+"""Keys that do not affect the result; of `task`, `start`, `knowledge` and `prompts.dir`, the content does."""
 _LABELS = ("name", "repo", "folder", "copy_of", "tags")
 """The fields of a task that do not affect the result."""
 
@@ -40,9 +42,10 @@ class Plan:
     snapshot: Snapshot
     editable: Editable
     start: Candidate
+    documents: Documents | None = None
 
     def varied(self, config: Config, settings: Settings, ensemble: Ensemble) -> "Plan":
-        """The plan of another config with the same task, goal, test and start, which are not read again."""
+        """The plan of another config with the same task, goal, test, start and documents: none is read."""
         config = _absolute(config, settings, self.task)
         return replace(self, config=config, settings=settings, ensemble=ensemble)
 
@@ -56,6 +59,7 @@ class Plan:
                 "task.start": self.start.id,
                 "prompts.templates": digest(self.settings.prompts.sources),
             }
+            | ({"knowledge": self.documents.digest[:12]} if self.documents else {})
         )
 
     @property
@@ -117,7 +121,9 @@ def make_plan(config: Config, scratch: Path) -> Plan:
             )
     if not editable.paths:
         log.warning("No file of %s may be edited, so a patch can only add files.", task.repo)
-    return Plan(_absolute(config, settings, task), settings, ensemble, task, snapshot, editable, candidate)
+    documents = None if settings.knowledge is None else read_documents(settings.knowledge, task, outputs)
+    config = _absolute(config, settings, task)
+    return Plan(config, settings, ensemble, task, snapshot, editable, candidate, documents)
 
 
 def _absolute(config: Config, settings: Settings, task: Task) -> Config:
@@ -129,6 +135,10 @@ def _absolute(config: Config, settings: Settings, task: Task) -> Config:
     start = _patch_file(settings.start)
     # Like a sweep's other processes, a resume takes the hashes that are there, and so outlives a bug fix.
     code = {"code": hashes} if (hashes := settings.code or own_code(config)) else {}
+    if settings.knowledge is not None:
+        config = config | {"knowledge": str(locate(settings.knowledge))}
+    if model := settings.knowledge and settings.retrieval.model_folder:
+        config = config | {"retrieval": config["retrieval"] | {"model": str(model)}}
     return config | code | {"task": named, "start": start and str(start), "prompts": prompts}
 
 

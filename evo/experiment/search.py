@@ -10,6 +10,7 @@ from evo.core.evaluation import Scored
 from evo.evaluation import written
 from evo.experiment.arena import Arena
 from evo.journal.records import Best, Ending, Finalist, Grade, Planned, StopReason, Tryout
+from evo.knowledge import consult
 from evo.operators import Panel, adopt, make_plan, reproduce
 from evo.runtime import BudgetReachedError, Planner, Run
 
@@ -62,9 +63,11 @@ class Search:
         return winner
 
     async def _prepare(self) -> StopReason | None:
-        """Get a plan, and tests for a wish, where they are needed. Says why if the run ends here."""
+        """Get passages, a plan, and tests for a wish, where needed. Says why if the run ends here."""
         run, given = self._arena.run, self._settings.plan
         try:
+            if documents := self._arena.plan.documents:
+                await consult(run, documents, self._settings.retrieval, self._arena.start.evaluation.failures)
             if given.text:
                 adopt(run, Planned(given.author, given.text))
             elif isinstance(planner := self._settings.strategy, Planner):

@@ -1,5 +1,6 @@
 """A config, checked and turned into objects. Nothing here is slow, and nothing is spent."""
 
+import logging
 import os
 import pkgutil
 import re
@@ -12,10 +13,13 @@ from annotated_types import Interval
 from evo.core.errors import InputError
 from evo.core.validation import build
 from evo.evaluation import Executor, Stage
+from evo.knowledge import Retrieval, locate
 from evo.operators import Panel
 from evo.prompts import Prompts
 from evo.routing import Router
 from evo.runtime import Budget, Retry, Review, Role, Strategy
+
+log = logging.getLogger(__name__)
 
 Config = dict[str, Any]
 
@@ -66,6 +70,8 @@ class Settings:
     roles: dict[Role, str | tuple[str, ...] | None] = field(default_factory=dict)
     plan: GivenPlan = GivenPlan()
     wish: Wish = Wish()
+    knowledge: str | None = None
+    retrieval: Retrieval = field(default_factory=Retrieval)
     profile: str | None = None
     code: dict[str, str] | None = None
     """Filled in by evo: a hash of each of the user's own classes."""
@@ -76,7 +82,8 @@ class Settings:
     def of(cls, config: Config) -> "Settings":
         """Raises `InputError`, with the key's name, for any value that cannot be right."""
         sections: dict[str, type] = {"budget": Budget, "retry": Retry, "prompts": Prompts}
-        sections |= {key: kind for key, kind in (("plan", GivenPlan), ("wish", Wish)) if key in config}
+        optional = {"plan": GivenPlan, "wish": Wish, "retrieval": Retrieval}
+        sections |= {key: kind for key, kind in optional.items() if key in config}
         built = {key: build(kind, section(config, key), f"{key}.") for key, kind in sections.items()}
         built |= {
             key: component(section(config, key), key) for key in ("strategy", "router", "review", "executor")
@@ -84,6 +91,11 @@ class Settings:
         settings = build(cls, config | built, "")
         if "tests" not in settings.stages:
             raise InputError("cascade.tests cannot be left out: without it no candidate can pass.")
+        if settings.knowledge is not None:
+            locate(settings.knowledge)
+            settings.retrieval.check()
+        elif settings.retrieval != Retrieval():
+            log.warning("The keys beneath retrieval have no effect without knowledge=DIR.")
         _ = settings.prompts.sources
         return settings
 

@@ -14,6 +14,7 @@ from evo.core.candidate import printable
 from evo.core.errors import InputError, did_you_mean
 from evo.core.markdown import fenced
 from evo.prompts.context import Excerpt
+from evo.prompts.passages import shed
 
 _BUILT_IN = Path(__file__).with_name("templates")
 _BRIEF = {
@@ -38,6 +39,13 @@ _EXAMPLES: Mapping[str, Mapping[str, object]] = {
     "work.user.jinja": {**_BRIEF, "suspects": ["a.py:1"]},
     "plan.system.jinja": {},
     "plan.user.jinja": {**_WITH_CODE, "paths": ["a.py"]},
+    "hypotheses.system.jinja": {},
+    "hypotheses.user.jinja": {
+        **_WITH_CODE,
+        "paths": ["a.py"],
+        "count": 3,
+        "failed": [{"hypothesis": "Add one.", "diff": "-b\n+d", "outcome": "That mended nothing."}],
+    },
     "reproduce.system.jinja": {},
     "reproduce.user.jinja": {**_WITH_CODE, "path": "test_wish.py", "example": "import a"},
     "debate.system.jinja": {"name": "sceptic", "persona": "You doubt.", "paths": ["a.py"]},
@@ -69,6 +77,7 @@ _SECRET = re.compile(
 
 
 def _clip(text: str, characters: int) -> str:
+    text = shed(text, characters)
     return text if len(text) <= characters else f"{text[:characters]}\n[cut]"
 
 

@@ -23,7 +23,7 @@ from evo.repo.suites import find_tasks
 
 _OF_THE_SWEEP = re.compile(r"[+~]*(out|suite|sweep|hydra)\b.*")
 """Keys that have one value for all jobs."""
-_READ = ("task", "start", "prompts.dir")
+_READ = ("task", "start", "knowledge", "prompts.dir")
 
 
 @dataclass(frozen=True)

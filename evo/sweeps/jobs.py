@@ -22,7 +22,7 @@ from evo.repo import scratch_folder
 from evo.sweeps.grid import Point
 from evo.tracking import Parent
 
-_OF_THE_TASK = ("task", "goal", "test", "start")
+_OF_THE_TASK = ("task", "goal", "test", "start", "knowledge")
 
 
 @dataclass(frozen=True)
@@ -89,6 +89,7 @@ def _job(read: Plan | str, config: Config, settings: Settings, ensemble: Ensembl
     identity = identifying(config | {"code": own_code(config)})
     identity["prompts.templates"] = digest(settings.prompts.sources)
     identity |= {"task.start": "unread"} if settings.start else {}
+    identity |= {"knowledge": "unread"} if settings.knowledge else {}
     return Job(digest(config), Path(settings.task).name, *names, identity, budget, read), config
 
 
