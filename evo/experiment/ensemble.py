@@ -148,6 +148,10 @@ def assemble(settings: Settings) -> Ensemble:
             )
     ensemble = Ensemble(tuple(members.values()), settings.budget)
     _check_places(ensemble, settings)
+    if settings.knowledge is not None and ensemble.offline:
+        raise InputError(
+            "knowledge has no effect with the offline engine, which reads no text. Name a model with models=."
+        )
     return ensemble
 
 
@@ -180,10 +184,6 @@ def _check_places(ensemble: Ensemble, settings: Settings) -> None:
         )
     if settings.roles.get("judge") and "judge" not in needs:
         raise InputError(f"roles.judge has no effect with strategy={settings.strategy_name} as it is set.")
-    if settings.knowledge is not None and ensemble.offline:
-        raise InputError(
-            "knowledge has no effect with the offline engine, which reads no text. Name a model with models=."
-        )
     if settings.plan.only and not ensemble.fills("plan"):
         raise InputError(
             "A plan needs a language model, and the offline engine is none. Name one with models=."

@@ -69,13 +69,13 @@ def _file(retrieval: Retrieval, name: str) -> Path:
 
 def _download(repo: str, name: str) -> Path:
     """The Hub is asked only for what is not here yet."""
-    import huggingface_hub as hub
+    from huggingface_hub import constants, hf_hub_download
 
-    hub.constants.HF_HUB_DISABLE_TELEMETRY = True  # Its variable is read on import, which may be long past.
+    constants.HF_HUB_DISABLE_TELEMETRY = True  # Its variable is read on import, which may be long past.
     with suppress(FileNotFoundError, ValueError):
-        return Path(hub.hf_hub_download(repo, name, local_files_only=True))
+        return Path(hf_hub_download(repo, name, local_files_only=True))
     try:
-        return Path(hub.hf_hub_download(repo, name))
+        return Path(hf_hub_download(repo, name))
     except Exception as error:  # The Hub's client lets its HTTP library's errors through.
         cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
         raise InputError(

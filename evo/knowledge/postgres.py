@@ -32,7 +32,7 @@ class _Table:
         return self
 
     def ids(self) -> set[str]:
-        return {key for (key,) in self._do("SELECT id::text FROM {}")}
+        return {str(key) for (key,) in self._do("SELECT id FROM {}")}
 
     def add(self, vectors: Mapping[str, Vector]) -> None:
         keys = sorted(vectors)  # Two clients that take rows in one order cannot deadlock.
@@ -44,8 +44,8 @@ class _Table:
 
     def nearest(self, query: Vector, limit: int) -> list[tuple[str, float]]:
         # The operator gives the dot product's negative. With no index on the column, the search is exact.
-        text = "SELECT id::text, -(embedding <#> %s::vector) AS score FROM {} ORDER BY score DESC LIMIT %s"
-        return self._do(text, str(query), limit).fetchall()
+        text = "SELECT id, -(embedding <#> %s::vector) AS score FROM {} ORDER BY score DESC LIMIT %s"
+        return [(str(key), score) for key, score in self._do(text, str(query), limit)]
 
     def _do(self, text: str, *values: object) -> psycopg.Cursor[Any]:
         return self.connection.execute(sql.SQL(text).format(sql.Identifier(self.name)), values)
