@@ -72,5 +72,7 @@ def _prompter(kind: str, run: Run, brief: Brief, so_far: Transcript) -> Callable
     shared = {
         "paths": run.editable.paths if has_code else (),
         "rounds": compress(so_far.rounds, so_far.tokens),
+        # What stands in for a failure there says that the code falls short, which a question does not imply.
+        **({"failures": {}} if run.blind else {}),
     }
     return lambda **own: run.prompts.about(kind, brief, run.step("excerpts").rng, **shared, **own)
