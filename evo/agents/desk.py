@@ -14,7 +14,7 @@ from evo.agents.access import Access
 from evo.agents.pipes import Pipes, piped
 from evo.core.candidate import Changes, encode
 from evo.evaluation.bench import Site
-from evo.evaluation.toolchain.programs import fit_to_read
+from evo.evaluation.toolchain.privacy import fit_to_read
 from evo.repo.worktree import PrivateCopy, Worktree
 from evo.sandbox import Box, Finished, Kind, Limits, Profile, discard
 

@@ -15,6 +15,7 @@ from evo.core.errors import InputError, MachineryError
 from evo.core.task import Task
 from evo.evaluation.bench import Site
 from evo.evaluation.toolchain import detect, detect_through, for_setup
+from evo.evaluation.toolchain.privacy import permitted
 from evo.repo import Snapshot
 from evo.repo.bundled import bundled
 from evo.sandbox import Box, Kind, Profile, discard
@@ -40,7 +41,7 @@ async def prepare(
     else:
         source, links = snapshot.root, _link_installed(task.repo, snapshot)
     snapshot.opaque.update(links)
-    return Site(task, snapshot, source, links, await detect(task, source), sandbox, hidden, scratch)
+    return Site(task, snapshot, source, links, await detect(task, source, sandbox), sandbox, hidden, scratch)
 
 
 async def _set_up(
@@ -58,7 +59,7 @@ async def _set_up(
                 discard(folder)
                 shutil.copytree(snapshot.root, root, symlinks=True)
                 try:
-                    readable, env = await for_setup(task, root)
+                    readable, env = await for_setup(task, root, sandbox)
                     profile = Profile(root, scratch, readable, hidden, env, network=True)
                     await _run(command, Box(sandbox, profile))
                     done.touch()
@@ -89,7 +90,9 @@ def _link_installed(repo: Path, snapshot: Snapshot) -> dict[str, Path]:
     """Link the folders of dependencies in the user's own tree into the snapshot, which leaves them out."""
     manifests = (path for path in map(Path, snapshot) if path.name == "package.json")
     names = [".venv", "venv", *(str(path.with_name("node_modules")) for path in manifests)]
-    links = {name: repo / name for name in names if (repo / name).is_dir()}
+    found = {name: repo / name for name in names if (repo / name).is_dir()}
+    # A link that came with the repository could lead anywhere.
+    links = {name: path for name, path in found.items() if path.resolve() == path or permitted([path])}
     for name, target in links.items():
         discard(snapshot.root / name)  # The user's may be a link itself.
         (snapshot.root / name).symlink_to(target)

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from platformdirs import user_config_path
 
-from evo.core.errors import EvoError, InputError
-from evo.repo.git import paths
+from evo.core.errors import InputError
+from evo.repo.git import is_foreign, top_of
 
 MAX_BYTES = 1_000_000
 
@@ -25,7 +25,7 @@ def find(name: str) -> list[Path]:
     if os.environ.get("EVO_IGNORE_FILES", "0") not in ("", "0"):
         return []
     here = Path.cwd()
-    top = _top(here) or here
+    top = top_of(here) or here
     above = (folder / name for folder in (here, *here.parents) if folder.is_relative_to(top))
     # Unlike Path's, this is false for a file in a folder that cannot be entered.
     exists = os.path.isfile
@@ -52,9 +52,9 @@ def is_trusted(file: Path, keys: Mapping[str, object]) -> bool:
     with suppress(OSError):
         if _record(file).read_text() == _hash(keys):
             return True
-    if _is_foreign(file):
+    if is_foreign(file):
         return False
-    if _top(file.parent):
+    if top_of(file.parent):
         with suppress(InputError):  # So that committing one's own file does not make it foreign.
             trust(file, keys)
     return True
@@ -70,23 +70,6 @@ def trust(file: Path, keys: Mapping[str, object]) -> None:
         raise InputError(
             f"Cannot write to {record.parent}: {error.strerror}. Name another place with EVO_CONFIG_HOME."
         ) from None
-
-
-def _is_foreign(file: Path) -> bool:
-    if file.lstat().st_uid != os.getuid():
-        return True
-    if not (top := _top(file.parent)):
-        return False
-    try:
-        # From the top, since a folder beneath it can pose as a repository of its own.
-        listed = paths(top, "ls-files", f":(literal,icase){file.relative_to(top)}")
-    except EvoError:
-        return True
-    return bool(listed)
-
-
-def _top(folder: Path) -> Path | None:
-    return next((each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), None)
 
 
 def _record(file: Path) -> Path:

@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 from evo.core.candidate import decode
-from evo.core.errors import InputError, MachineryError
+from evo.core.errors import EvoError, InputError, MachineryError
 
 
 def git(folder: Path, *args: str, stdin: bytes = b"", personal: bool = False) -> bytes:
@@ -30,3 +30,21 @@ def git(folder: Path, *args: str, stdin: bytes = b"", personal: bool = False) ->
 def paths(folder: Path, *args: str) -> list[str]:
     """The paths that a git command lists, under the user's own settings."""
     return [decode(path) for path in git(folder, *args, "-z", personal=True).split(b"\0") if path]
+
+
+def top_of(folder: Path) -> Path | None:
+    """The top of the working tree that holds `folder`."""
+    return next((each for each in (folder, *folder.parents) if os.path.lexists(each / ".git")), None)
+
+
+def is_foreign(path: Path) -> bool:
+    """Whether it may be somebody else's work: another user owns it, or git tracks it or a file beneath it."""
+    if path.lstat().st_uid != os.getuid():
+        return True
+    if not (top := top_of(path.parent)):
+        return False
+    try:
+        # From the top, since a folder beneath it can pose as a repository of its own.
+        return bool(paths(top, "ls-files", f":(literal,icase){path.relative_to(top)}"))
+    except EvoError:
+        return True

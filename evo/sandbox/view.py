@@ -50,7 +50,10 @@ def _installation(python: Path) -> list[Path]:
     real = Path(os.path.realpath(python))
     venv = python.parent.parent
     whole = [venv] if os.access(venv / "pyvenv.cfg", os.F_OK) else []
-    return [*whole, real, real.parent.parent / "lib", real.parent.parent / "lib64"]
+    prefix = real.parent.parent
+    libraries = [prefix / "lib", prefix / "lib64"] if real.parent.name == "bin" else []
+    # In an interpreter that came with a task, a link could lead anywhere.
+    return [*whole, real, *(each for each in libraries if Path(os.path.realpath(each)).parent == prefix)]
 
 
 def _personal() -> list[Path]:

@@ -11,6 +11,7 @@ from evo.core.report import COMMAND
 from evo.core.task import Task
 from evo.evaluation.toolchain import detect, pytest_arguments
 from evo.evaluation.toolchain.commands import find_test
+from tests.evaluation.judging import kind
 from tests.evaluation.runners.bench import bench, write
 
 TEST = {"tests/test_it.py": "import shop\ndef test_it(): assert shop.FIXED"}
@@ -26,7 +27,7 @@ def make_venv(folder, *, with_pytest=True):
 
 
 def detected(root, **task):
-    return asyncio.run(detect(Task("task", root, **task), root))
+    return asyncio.run(detect(Task("task", root, **task), root, kind()))
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from evo.core.errors import InputError
 from evo.core.task import Task
-from evo.evaluation.toolchain import commands, image, interpreter, programs
+from evo.evaluation.toolchain import commands, image, interpreter, privacy, programs
 from evo.evaluation.toolchain.commands import plain_words, pytest_arguments
 from evo.evaluation.toolchain.image import require_consent
 from evo.evaluation.toolchain.interpreter import INSIDE
@@ -86,14 +86,14 @@ class Toolchain:
         return sorted(_shadows(root, self.sources) - self.shadows)
 
 
-async def detect(task: Task, root: Path) -> Toolchain:
+async def detect(task: Task, root: Path, sandbox: Kind) -> Toolchain:
     """Fill in what `task` leaves open, from `root`: a copy of its repository on which `setup` has run.
 
     Raises `InputError` if there is no test command, or if what it needs is not installed.
     """
     test = task.test or commands.find_test(root)
     scripts = commands.scripts(test, root)
-    python = await interpreter.survey(task, root)
+    python = await interpreter.survey(task, root, sandbox)
     uses_pytest = commands.mentions_pytest(f"{test}\n{scripts}")
     if pytest_arguments(test) is not None and not python.has_pytest:
         raise InputError(
@@ -149,11 +149,11 @@ async def detect_through(task: Task, root: Path, sandbox: Kind) -> Toolchain:
     )
 
 
-async def for_setup(task: Task, root: Path) -> tuple[tuple[Path, ...], dict[str, str]]:
+async def for_setup(task: Task, root: Path, sandbox: Kind) -> tuple[tuple[Path, ...], dict[str, str]]:
     """The folders that the task's `setup` may read, and its environment."""
     # An interpreter inside the repository may be one that this very command makes.
     is_local = "/" in (task.python or "") and not Path(task.python or "").expanduser().is_absolute()
-    python = await interpreter.survey(replace(task, python=None) if is_local else task, root)
+    python = await interpreter.survey(replace(task, python=None) if is_local else task, root, sandbox)
     return _provide(task, root, python, setup=task.setup)
 
 
@@ -166,8 +166,13 @@ def _provide(
         programs.require(key, command, path, root)
     variables = {**programs.homes(), **python.variables, **task.env}
     variables |= {"PATH": path, "EVO_PYTHON": str(python.executable)}
-    folders = [INSIDE, *python.folders, *programs.folders(path, filter(None, needed.values()), variables)]
-    return programs.fit_to_read(folders, task.trees), variables
+    used = list(filter(None, needed.values()))
+    # The task's `env` and its venv's programs can lead anywhere. What the user's own PATH gives is safe.
+    users = programs.folders(programs.search_path(None, None), used, programs.homes())
+    safe = privacy.fit_to_read([INSIDE, *python.folders, *users], task.trees)
+    asked = privacy.fit_to_read(programs.folders(path, used, variables), task.trees)
+    folders = [INSIDE, *python.folders, *privacy.permitted(asked, safe)]
+    return privacy.fit_to_read(folders, task.trees), variables
 
 
 def _shadows(root: Path, sources: tuple[str, ...]) -> set[str]:

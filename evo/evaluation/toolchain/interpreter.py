@@ -4,20 +4,27 @@ import asyncio
 import json
 import os
 import shutil
+import site
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+
+from pydantic import TypeAdapter
 
 import evo
 from evo.core.errors import InputError
 from evo.core.task import Task
 from evo.evaluation.toolchain import commands
+from evo.evaluation.toolchain.installation import installation
+from evo.evaluation.toolchain.privacy import fit_to_read, permitted
+from evo.repo import scratch_folder
+from evo.sandbox import Box, Kind, Profile
 
 INSIDE = Path(__file__).resolve().parents[1] / "runners" / "inside"
 """The files of evo's that run inside the box."""
 
+_SECONDS = 120
 _VENVS = (".venv", "venv", "env")
 _SOURCE_FOLDERS = ("src", "lib", "python")
 _REMEDY = "Name a Python of version 3.8 or newer with `python` in task.yaml."
@@ -39,37 +46,64 @@ class Interpreter:
     variables: Mapping[str, str]
 
 
-async def survey(task: Task, root: Path) -> Interpreter:
-    """Find the task's interpreter, and ask it where it imports from. No code of the repository runs."""
+@dataclass(frozen=True)
+class _Answer:
+    """What survey.py prints."""
+
+    prefixes: tuple[Path, ...]
+    path: tuple[Path, ...]
+    user_base: str | None
+    origins: dict[str, Path | None]
+    plugins: dict[str, str]
+
+
+async def survey(task: Task, root: Path, sandbox: Kind) -> Interpreter:
+    """Find the task's interpreter, and ask it where it imports from.
+
+    Any but evo's own may be the task's code. So it is asked in a sandbox, and its answer opens no folder.
+    """
     executable = _find(task, root)
     files = [file.relative_to(root) for file in commands.python_files(root)]
     homes = _homes(files)
-    found = await _ask(executable, ["pytest", *homes])
-    prefixes = [Path(prefix) for prefix in found["prefixes"]]
     trees = [tree.resolve() for tree in (root, *task.trees)]
+    question = [str(executable), str(INSIDE / "evo_pytest" / "survey.py"), "pytest", *homes]
+    if is_own := _is_evos(executable):
+        found = await _ask_directly(question)
+        folders = [*found.prefixes, *found.path, executable.resolve().parent]
+        user_base = found.user_base
+    else:
+        known = installation(executable, trees[0], trees[1:])
+        shown = [*fit_to_read([*known.prefixes, *known.extras], trees)]
+        # An editable install leads into a tree, and Python passes over a path that it cannot see.
+        shown += trees if known.is_users else [root, task.repo]
+        shown += permitted([executable], [*shown, *filter(None, [task.folder])])
+        found = await _ask_in_box(question, sandbox, shown)
+        folders = [*known.prefixes, *(each for each in known.extras if _is_among(each, found.path))]
+        user_base = found.user_base and site.getuserbase()
 
     given = [entry for entry in task.env.get("PYTHONPATH", "").split(os.pathsep) if entry]
     sources = [_inside(Path(entry), trees, ()) or entry for entry in given]
-    sources += filter(None, (_inside(Path(entry), trees, prefixes) for entry in found["path"]))
+    editables = filter(None, (_inside(entry, trees, found.prefixes) for entry in found.path))
+    sources += (each for each in editables if os.path.isdir(root / each))  # noqa: PTH112
     for name, home in homes.items():
-        origin = found["origins"][name]
-        editable = origin and _inside(Path(origin), trees, prefixes)
+        origin = found.origins.get(name)
+        editable = origin and _inside(origin, trees, found.prefixes)
         if editable or str(home) == "src" or (origin and home.name in _SOURCE_FOLDERS):
             sources.append(str(home))
 
-    outside = [Path(entry) for entry in [*given, *found["path"]] if not _inside(Path(entry), trees, prefixes)]
+    prefixes = found.prefixes if is_own else known.prefixes
+    folders += permitted((Path(each) for each in given if not _inside(Path(each), trees, ())), folders)
     # Where evo itself is an editable install, its checkout holds runs and the challenges' answers.
-    outside = [entry for entry in outside if entry.is_absolute() and entry != Path(evo.__file__).parents[1]]
-    is_own = found["prefixes"][0] == sys.prefix
+    folders = [each for each in folders if each != Path(evo.__file__).parents[1]]
     sources = list(dict.fromkeys([*sources, "."]))
     return Interpreter(
         executable=executable,
-        has_pytest=bool(found["origins"]["pytest"]) or "pytest" in homes,
-        folders=(*prefixes, *outside, executable.resolve().parent),
+        has_pytest=bool(found.origins.get("pytest")) or "pytest" in homes,
+        folders=tuple(each for each in folders if not _inside(each, trees, prefixes)),
         sources=tuple(sources),
-        releases=_releases(files, sources, found["path"]) if task.copy_of else (),
-        stray_plugins=_unused(found["plugins"], task, root, files) if is_own else (),
-        variables={"PYTHONUSERBASE": found["user_base"]} if found["user_base"] else {},
+        releases=_releases(files, sources, found.path) if task.copy_of else (),
+        stray_plugins=_unused(found.plugins, task, root, files) if is_own else (),
+        variables={"PYTHONUSERBASE": user_base} if user_base else {},
     )
 
 
@@ -92,23 +126,41 @@ def _find(task: Task, root: Path) -> Path:
     raise InputError(f"The task's interpreter {task.python} does not exist. {_REMEDY}")
 
 
-async def _ask(executable: Path, modules: Sequence[str]) -> Any:
+def _is_evos(executable: Path) -> bool:
+    own = Path(sys.executable)
+    return (executable.parent.resolve(), executable.resolve()) == (own.parent.resolve(), own.resolve())
+
+
+def _is_among(folder: Path, path: Iterable[Path]) -> bool:
+    return Path(os.path.normpath(folder)) in path
+
+
+async def _ask_directly(question: Sequence[str]) -> _Answer:
     env = {name: os.environ[name] for name in ("PATH", "HOME", "LD_LIBRARY_PATH") if name in os.environ}
     pipe = asyncio.subprocess.PIPE
+    process = await asyncio.create_subprocess_exec(
+        *question, stdin=asyncio.subprocess.DEVNULL, stdout=pipe, stderr=pipe, env=env
+    )
+    return _answer(question[0], *(each.decode(errors="replace") for each in await process.communicate()))
+
+
+async def _ask_in_box(question: Sequence[str], sandbox: Kind, shown: Sequence[Path]) -> _Answer:
+    with scratch_folder() as empty:
+        env = {"PYTHONUSERBASE": site.getuserbase()}
+        box = Box(sandbox, Profile(empty, empty, (INSIDE, *shown), env=env))
+        try:
+            finished = await box.run(question, timeout=_SECONDS)
+        finally:
+            await box.close()
+    late = f"it passed its limit of {finished.exceeded}" if finished.exceeded else ""
+    return _answer(question[0], finished.stdout, late or finished.output)
+
+
+def _answer(executable: str, output: str, errors: str) -> _Answer:
     try:
-        script = INSIDE / "evo_pytest" / "survey.py"
-        process = await asyncio.create_subprocess_exec(
-            executable, script, *modules, stdin=asyncio.subprocess.DEVNULL, stdout=pipe, stderr=pipe, env=env
-        )
-    except OSError as error:
-        raise InputError(
-            f"The interpreter {executable} does not start: {error.strerror}. {_REMEDY}"
-        ) from error
-    output, errors = await process.communicate()
-    try:
-        return json.loads(output.strip().rpartition(b"\n")[2])
+        return TypeAdapter(_Answer).validate_python(json.loads(output.strip().rpartition("\n")[2]))
     except ValueError as error:
-        cause = errors.decode(errors="replace").strip().rpartition("\n")[2] or "it is not Python"
+        cause = errors.strip().rpartition("\n")[2][:500] or "it is not Python"
         raise InputError(f"The interpreter {executable} does not work: {cause}. {_REMEDY}") from error
 
 
@@ -126,11 +178,11 @@ def _homes(files: Sequence[Path]) -> dict[str, Path]:
     return homes
 
 
-def _releases(files: Sequence[Path], sources: Sequence[str], path: Sequence[str]) -> tuple[Path, ...]:
+def _releases(files: Sequence[Path], sources: Sequence[str], path: Sequence[Path]) -> tuple[Path, ...]:
     modules = (file.parent if file.name == "__init__.py" else file for file in files)
     names = {module.stem for module in modules if str(module.parent) in sources}
-    sites = [Path(entry) for entry in path if entry.endswith(("site-packages", "dist-packages"))]
-    places = (site / f"{name}{suffix}" for site in sites for name in names for suffix in ("", ".py"))
+    sites = [entry for entry in path if entry.name in ("site-packages", "dist-packages")]
+    places = (each / f"{name}{suffix}" for each in sites for name in names for suffix in ("", ".py"))
     return tuple(sorted(filter(Path.exists, places)))
 
 

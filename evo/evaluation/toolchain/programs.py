@@ -20,9 +20,10 @@ _PROGRAM = re.compile(r"\s*(?:\w+=[^\s'\"$]*\s+)*(\w[\w.+-]*)(?:\s|$)")
 _HOMES = {"CARGO_HOME": ".cargo", "RUSTUP_HOME": ".rustup", "GOMODCACHE": "go/pkg/mod"}
 
 
-def search_path(python: Interpreter, own: str | None) -> str:
+def search_path(python: Interpreter | None, own: str | None) -> str:
     """A PATH on which the task's interpreter comes first, and evo's programs stand in for missing ones."""
-    venv = [python.executable.parent] if (python.executable.parent.parent / "pyvenv.cfg").is_file() else []
+    is_venv = python and (python.executable.parent.parent / "pyvenv.cfg").is_file()
+    venv = [python.executable.parent] if python and is_venv else []
     ruff = Path(find_ruff_bin()).parent
     # A system folder must not move ahead of the user's own node or compiler.
     evos = [ruff] if sys.prefix != sys.base_prefix else []
@@ -66,11 +67,3 @@ def folders(path: str, commands: Iterable[str], variables: Mapping[str, str]) ->
         yield from (Path(cargo, name) for name in ("bin", "registry", "git"))
         settings = (Path(cargo, name) for name in ("config.toml", "config"))
         yield from (file for file in settings if "token" not in read(file))
-
-
-def fit_to_read(paths: Iterable[Path], trees: Iterable[Path]) -> tuple[Path, ...]:
-    """Those of `paths` that exist, less any that would open up the user's home or one of `trees`."""
-    private = [each.resolve() for each in (Path.home(), *trees)]
-    existing = {path for path in paths if path.is_absolute() and path.exists()}
-    kept = {path for path in existing if not any(each.is_relative_to(path.resolve()) for each in private)}
-    return tuple(sorted(path for path in kept if kept.isdisjoint(path.parents) or path.resolve() != path))

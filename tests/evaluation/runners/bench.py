@@ -43,9 +43,10 @@ def bench(folder, files, **task):
     repo.mkdir(parents=True, exist_ok=True)
     write(repo, files)
     shutil.copytree(repo, root, symlinks=True, ignore=shutil.ignore_patterns(".venv"))
-    toolchain = asyncio.run(detect(Task("task", repo, **task), root))
+    kind = asyncio.run(choose())
+    toolchain = asyncio.run(detect(Task("task", repo, **task), root, kind))
     profile = Profile(root, scratch, toolchain.readable, (repo,), toolchain.env(root, scratch))
-    box = Box(asyncio.run(choose()), profile, python=toolchain.python, preload=toolchain.preload)
+    box = Box(kind, profile, python=toolchain.python, preload=toolchain.preload)
     try:
         yield Bench(box, toolchain)
     finally:
