@@ -10,7 +10,7 @@ from rich.spinner import Spinner
 from rich.table import Table
 
 from evo.analysis.result import Spent, Summary, dollars
-from evo.cli.person import AtTerminal
+from evo.cli.person import AtTerminal, has_input
 from evo.cli.terminal import console, harmless
 from evo.experiment.folder import RunFolder
 from evo.experiment.plan import Plan
@@ -20,7 +20,7 @@ from evo.runtime import Budget
 
 
 @contextmanager
-def watch(plan: Plan, folder: RunFolder) -> Iterator[AtTerminal]:
+def watch(plan: Plan, folder: RunFolder) -> Iterator[AtTerminal | None]:
     """Show the run in `folder` until the block ends."""
     resumed = " (continued)" if folder.summary.spent.candidates else ""
     method = f"{plan.settings.strategy_name} with {plan.ensemble.label}"
@@ -29,7 +29,7 @@ def watch(plan: Plan, folder: RunFolder) -> Iterator[AtTerminal]:
     folder.journal.follow(view, only=Generation)
     view.begin()
     with Live(view, console=console, transient=True) if console.is_terminal else nullcontext() as live:
-        yield AtTerminal(live)
+        yield AtTerminal(live) if has_input() else None
     _explain_refusals(folder.summary)
 
 

@@ -2,9 +2,11 @@
 
 import asyncio
 import io
+import os
 import threading
 from concurrent.futures import Future
 from contextlib import suppress
+from pathlib import Path
 
 from rich.live import Live
 
@@ -33,6 +35,13 @@ class AtTerminal:
                 if self._live:
                     self._live.start()
         return line.strip() if line else None
+
+
+def has_input() -> bool:
+    """Whether an answer could come: standard input is open, and is not /dev/null."""
+    with suppress(OSError):
+        return not os.path.samestat(os.fstat(0), Path(os.devnull).stat())
+    return False
 
 
 async def _read_line() -> str:

@@ -45,9 +45,12 @@ class Search:
                 return self._finish(reason)
             run = self._arena.run
             winner = await run.follow(self, self._arena.start)
+            reason = run.stop_reason
             if winner.evaluation.passed:
                 winner = await run.confirm(winner, final=True)
-            return self._finish(run.stop_reason, winner, await self._grade(winner))
+            elif reason == "solved":  # The strategy has turned down what passed.
+                reason = run.limit or "exhausted"
+            return self._finish(reason, winner, await self._grade(winner))
         except asyncio.CancelledError:
             return self._finish("interrupted")
         except EvoError as error:
@@ -117,7 +120,11 @@ class Search:
     ) -> Finish:
         arena, run, criteria = self._arena, self._arena.run, self._arena.cascade.criteria
         best = best or run.best
-        rivals = [each for each in run.finalists if each.id != best.id and not best.beats(each)]
+        rivals = [
+            each
+            for each in run.finalists
+            if each.id != best.id and each.evaluation.merit == best.evaluation.merit
+        ]
         rivals.sort(key=lambda each: -run.ratings.get(each.id, -1))
         finalists = [best, *(each for each in rivals if each.candidate.changes)][:FINALISTS]
         finalists = finalists if best.candidate.changes else []

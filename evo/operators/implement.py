@@ -24,6 +24,8 @@ class Assignment:
     """Who does it; by default the router chooses for each edit."""
     tried: tuple[Attempt, ...] = ()
     """Approaches that have failed before."""
+    background: str = ""
+    """What it should know, such as a team's charter. Unlike the instruction, it does not choose the code."""
     result: Scored | None = field(default=None, init=False)
     """Its best candidate, by a full run of the tests; `None` if every edit was refused or rejected."""
     proposals: list[Proposal] = field(default_factory=list, init=False)
@@ -68,6 +70,7 @@ async def implement(
 def _edit(operator: str, work: Assignment, step: Step) -> Awaitable[Draft]:
     run, parent = step.run, work.result or work.parent
     goal = f"{run.goal}\n\n# Your part\n\n{work.instruction}" if work.instruction else run.goal
+    goal += f"\n\n{work.background}" if work.background else ""
     last = work.proposals[-1] if work.proposals else None
     setback = as_attempt(last) if last and (work.broken or not last.gained) else None
     brief = Brief(
