@@ -43,6 +43,7 @@ def run_page(result: Result, digest: Digest, pictures: Sequence[Picture]) -> Ite
         yield Code(result.patch, "diff") if result.patch else Paragraph("Nothing beat the start.")
     yield from sources.section(result.folder)
     yield from sections.written_tests(result)
+    yield from sections.board(result)
     yield from sections.finalists(result, digest)
     yield from sections.actions(result, digest)
     if pictures or digest.tallies:

@@ -1,4 +1,4 @@
-"""The sections that a run's report has only if the run had a plan, a wish, reviewers or agents with tools."""
+"""The sections that a run's report has only if the run had a plan, a wish, a team, reviewers or tools."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,6 +12,7 @@ from evo.analysis.document.columns import number, words
 from evo.analysis.result import Result, count
 from evo.core.candidate import decode
 from evo.journal.records import Planned
+from evo.journal.team import Moved, history
 
 _MOST_TURNS, _MOST_ACTIONS, _LONGEST_ACTION = 12, 15, 120
 _HIDDEN = {None: None, True: "pass", False: "fail"}
@@ -36,6 +37,28 @@ def written_tests(result: Result) -> Iterator[Block]:
         )
         if (file := result.folder / "tests.patch").is_file():
             yield Code(decode(file.read_bytes()), "diff")
+
+
+def board(result: Result) -> Iterator[Block]:
+    """A team's tickets as they were left, and their moves."""
+    if result.strategy != "team" or not (moves := history(result.folder)):
+        return
+    yield Heading("Board")
+    rows = []
+    for id_, last in {each.order.id: each for each in moves}.items():
+        returns = sum(each.back for each in moves if each.order.id == id_)
+        rows.append(vars(last) | vars(last.order) | {"needs": ", ".join(last.order.needs), "back": returns})
+    columns = [words("Ticket", "id"), words("Title", "title"), words("Needs", "needs")]
+    columns += [words("Engineer", "engineer"), words("Stage", "stage"), number("Sent back", "back")]
+    yield Table(
+        "board", "The patch holds the tickets that are done.", [*columns, words("Workflow", "workflow")], rows
+    )
+    yield Code("\n".join(_move(each) for each in moves if each.source))
+
+
+def _move(move: Moved) -> str:
+    said = f"  {move.by or 'evo'}: {' '.join(move.note.split())[:_LONGEST_ACTION]}" if move.note else ""
+    return f"{move.order.id} {move.source} -> {move.stage}{said}"
 
 
 def finalists(result: Result, digest: Digest) -> Iterator[Block]:
