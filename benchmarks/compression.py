@@ -14,6 +14,7 @@ import tempfile
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
+from statistics import fmean
 
 from rich import box
 from rich.console import Console
@@ -46,22 +47,27 @@ def prompt_tokens(found: Proceedings, rounds: int, tokens: int | None) -> int:
 
 
 def survival(rounds: Sequence[Sequence[Speech]], shown: Sequence[str]) -> list[float]:
-    """The shares of the earlier rounds' words, word pairs and opening lines that the chairman is `shown`.
+    """The shares of the earlier rounds' words, word pairs and openings that the chairman is `shown`.
 
-    The latest round is always shown, so only what it lacks counts.
+    The latest round is always shown, so only the words and pairs that it lacks count.
     """
     earlier = [each.text for speeches in rounds[:-1] for each in speeches]
     latest = [each.text for each in rounds[-1]]
     shares = []
     for said, known, kept in zip(_content(earlier), _content(latest), _content(shown), strict=True):
         shares.append(len((said - known) & kept) / len(said - known) if said - known else 1.0)
-    return shares
+    openings = [" ".join(_words(re.sub(r"(?m)^(#.*|\*\*[^*.]*\*\*:?)$", "", text))[:5]) for text in earlier]
+    all_shown = " ".join(_words(" ".join([*shown, *latest])))
+    return [*shares, fmean(each in all_shown for each in openings)]
 
 
-def _content(texts: Sequence[str]) -> tuple[set[str], set[tuple[str, str]], set[tuple[str, ...]]]:
-    split = [re.findall(r"\w+", text.casefold()) for text in texts]
-    words = {word for each in split for word in each if len(word) > 3}
-    return words, {pair for each in split for pair in pairwise(each)}, {tuple(each[:8]) for each in split}
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.casefold())
+
+
+def _content(texts: Sequence[str]) -> tuple[set[str], set[str]]:
+    words = {word for text in texts for word in _words(text) if len(word) > 3}
+    return words, {" ".join(pair) for text in texts for pair in pairwise(_words(text))}
 
 
 def measure(found: Proceedings, held: int, tokens: int) -> list[str]:
@@ -89,6 +95,8 @@ def main() -> None:
     arguments = parser.parse_args()
     table = Table(*COLUMNS, box=box.MARKDOWN, caption="In brackets: with each speech cut short instead.")
     for found in map(load, arguments.debates):
+        if found.degraded:
+            parser.error(f"{found.folder} is degraded. Name debates in which every member was heard.")
         for held in range(2, len(found.rounds) + 1):
             table.add_row(*measure(found, held, arguments.tokens))
     Console(width=120, markup=False).print(table)

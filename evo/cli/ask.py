@@ -8,6 +8,7 @@ from contextlib import contextmanager, nullcontext
 
 from evo.analysis import debates
 from evo.analysis.result import Result
+from evo.analysis.sources import sources
 from evo.cli.person import AtTerminal
 from evo.cli.reports import print_blocks
 from evo.cli.terminal import console, harmless, short, show_log
@@ -42,7 +43,7 @@ def ask(arguments: Namespace) -> int:
         if target:
             debates.save(found, target)
     if not arguments.json:
-        _say_how_to_go_on(result, plan)
+        _say_how_to_go_on(arguments, result, plan)
     if result.stop_reason == "interrupted":
         raise KeyboardInterrupt
     if result.error:
@@ -55,27 +56,36 @@ class _Stream:
 
     def __init__(self) -> None:
         self._shown: set[Speech] = set()
+        self._live = False
 
     @contextmanager
     def __call__(self, plan: Plan, folder: RunFolder) -> Iterator[AtTerminal]:
         console.print(harmless(f"A council with {plan.ensemble.label}"), style="dim")
+        earlier = debates.Proceedings.of(folder.path)
+        for speech in earlier.speeches if earlier else ():
+            if speech.text:
+                self._show(speech)
         folder.journal.follow(self._take, only=Speech)
+        self._live = True
         yield AtTerminal(None)
 
     def finish(self, found: debates.Proceedings) -> None:
-        """Print what an earlier process has heard, and how it ended."""
+        """Print what has not been shown yet, and how it ended."""
         for speech in found.speeches:
             self._show(speech)
         print_blocks(found.statistics, "the transcript has all", most=20)
         console.print(f"\n{found.outcome}", style="bold yellow" if found.degraded else "bold green")
         for reason in (*found.degraded, *([] if found.verdict else ["There is no verdict."])):
             console.print(harmless(reason), style="yellow")
+        if cited := sources(found.folder):
+            console.print(harmless("\n  ".join(["Sources:", *cited])))
         console.print(
             harmless(f"Transcript: {short(found.folder / 'debate.md')}, with debate.json beside it")
         )
 
     def _take(self, entry: Entry) -> None:
-        self._show(entry.parse(Speech))
+        if self._live:  # An earlier process may have been refused a speech that is yet to come.
+            self._show(entry.parse(Speech))
 
     def _show(self, speech: Speech) -> None:
         if speech not in self._shown:
@@ -86,9 +96,15 @@ class _Stream:
             console.print(harmless(text), style=None if speech.text else "yellow")
 
 
-def _say_how_to_go_on(result: Result, plan: Plan) -> None:
+def _say_how_to_go_on(arguments: Namespace, result: Result, plan: Plan) -> None:
+    """The same question in the same folder resumes the run, and streams what is left."""
     limit = getattr(plan.settings.budget, result.stop_reason, None)
-    raised = [] if limit is None else [f"budget.{result.stop_reason}={2 * limit or 1}"]
-    if raised or result.stop_reason in CUT_SHORT:
-        command = shlex.join(["evo", "resume", short(result.folder), *raised])
-        console.print(harmless(f"To go on: {command}"), style="cyan")
+    if limit is None and result.stop_reason not in CUT_SHORT:
+        return
+    keys = {"out": short(result.folder)}
+    keys |= {} if limit is None else {f"budget.{result.stop_reason}": 2 * limit or 1}
+    words = [arguments.question, *(each for each in arguments.keys if each.partition("=")[0] not in keys)]
+    words += [f"{key}={value}" for key, value in keys.items()]
+    for option, value in {"--save": arguments.save, "--config-dir": arguments.config_dir}.items():
+        words += [option, value] if value else []
+    console.print(harmless(f"To go on: {shlex.join(['evo', 'ask', *words])}"), style="cyan")

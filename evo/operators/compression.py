@@ -17,6 +17,7 @@ _FRAME = len(":\n```\n\n```\n\n")
 _PIECE = re.compile(
     r"^ *```.*?^ *```|\S[^\n]*?(?:(?<!\d)[.!?](?=\s)|[。\uff01\uff1f]|$)", re.MULTILINE | re.DOTALL
 )
+_HEADING = re.compile(r"#.*|\*\*[^*.]{1,30}\*\*:?|\W+")
 _WORD = re.compile(r"\w{4,}|\d+")
 _DISPUTE = re.compile(
     r"\b(?:disagree|object|wrong|flaw|risk|concern|overlook|ignor|fail|mistak)"
@@ -66,7 +67,9 @@ def _split(round_: int, member: str, text: str) -> Iterator[_Sentence]:
     """Sentences, items and code blocks, less headings and the vote, which the latest round has overtaken."""
     pieces = (piece.strip() for piece in _PIECE.findall(text))
     said = (
-        each for each in pieces if not each.startswith("#") and (len(each) > 20 or read_stance(each) is None)
+        each
+        for each in pieces
+        if not _HEADING.fullmatch(each) and (len(each) > 20 or read_stance(each) is None)
     )
     for number, piece in enumerate(said):
         cut = piece if len(piece) <= _LONGEST else piece[:_LONGEST] + GAP.rstrip()

@@ -1,4 +1,5 @@
 import json
+import shlex
 import subprocess
 import sys
 import threading
@@ -61,6 +62,20 @@ def test_speeches_are_streamed_and_a_failed_member_shows_everywhere():
     assert not any(
         word in json.dumps(server.requests) for word in ("notes.py", "empty.txt", "# Files", "Failing")
     )
+
+
+def test_the_command_that_is_offered_takes_up_a_debate_that_the_budget_cut(capsys):
+    with StandIn(lambda request: f"Reason {request['seed']}.") as server:
+        keys = [*endpoint(server), "models.fast.max_tokens=50", "models.strong.max_tokens=50"]
+        assert main(["ask", "Why's that?", *keys, "budget.tokens=1500", "--save", "t.json"]) == 0
+        printed = capsys.readouterr().out
+        assert "budget.tokens is used up" in printed
+        assert json.loads(Path("t.json").read_text())["degraded"]
+        offered = shlex.split(printed.rpartition("To go on: evo ")[2])
+        assert main([each.replace("tokens=3000", "tokens=null") for each in offered]) == 0
+    printed = capsys.readouterr().out
+    assert (len(server.requests), printed.count("Reason"), "used up" in printed) == (10, 10, False)
+    assert not json.loads(Path("t.json").read_text())["degraded"]
 
 
 def test_a_projects_task_is_left_out_unless_it_is_named(monkeypatch):

@@ -18,7 +18,7 @@ def spoken(*rounds):
 
 def test_positions_and_objections_outlast_filler_and_repeats():
     first = {
-        "a": f"## Position\nUse a queue. {FILLER}Nightly batches suffice.\nAGREE: no",
+        "a": f"## Position\n**Summary**\nUse a queue. {FILLER}Nightly batches suffice.\nAGREE: no",
         "b": f"Use threads. {FILLER}However, a queue loses orders on restart. {FILLER}",
     }
     latest = {"a": f"Nightly batches suffice. {FILLER}", "b": "Use threads."}
