@@ -13,8 +13,18 @@ from evo.journal.records import Call, Ending, Grade, Planned, Proposed, Rating
 
 NO_AUTHOR = "(no author)"
 """Of a plan that came without `plan.author`, or for which the goal had to stand in."""
-_ROLES = {"reproduce": "test", "criteria": "review", "confidence": "review"}
-"""By a call's purpose. Any other purpose is its own role."""
+EDITED = " (edited)"
+"""After a planner's name, once a person has changed its plan."""
+_ROLES = {
+    "reproduce": "test",
+    "criteria": "review",
+    "confidence": "review",
+    "clarify": "plan",
+    "hypotheses": "plan",
+    "interview": "plan",
+    "spec": "plan",
+}
+"""By a call's purpose. Any other is its own role, unless the call came before the plan, and so served it."""
 
 
 @dataclass
@@ -53,6 +63,7 @@ class Credit:
         self.bills: list[Bill] = []
         self.planner: str | None = None
         self.actions = 0
+        self._before_the_plan = 0
         self._unclaimed: defaultdict[str, list[Bill]] = defaultdict(list)
         self._ratings: dict[tuple[str, str], dict[str, float]] = {}
         self._grades: dict[str, bool] = {}
@@ -69,6 +80,7 @@ class Credit:
         elif entry.holds(Proposed):
             self._claim(f"propose/{data['index']}", data["model"])
         elif entry.holds(Planned):
+            self._before_the_plan = self._before_the_plan if self.planner else len(self.bills)
             self.planner = data["author"] or NO_AUTHOR
             # Planners are asked in turn, until one answers.
             asked = [place for place in self._unclaimed if place.startswith("plan/")]
@@ -89,8 +101,9 @@ class Credit:
         groups: dict[tuple[str, str], list[Bill]] = {("propose", name): [] for name in writers}
         groups |= {("review", name): [] for name, _ in self._ratings}
         groups |= {("plan", self.planner): []} if self.planner else {}
-        for bill in self.bills:
-            role = _ROLES.get(bill.purpose, bill.purpose)
+        for index, bill in enumerate(self.bills):
+            served_the_plan = index < self._before_the_plan and not bill.agent
+            role = _ROLES.get(bill.purpose, "plan" if served_the_plan else bill.purpose)
             groups.setdefault((role, bill.agent or _user_of(bill.model, role, identity)), []).append(bill)
         return [[*key, *cost_of(groups[key]).values()] for key in sorted(groups)]
 

@@ -19,6 +19,10 @@ _OF_THE_TASK = ("goal", "test", "plan.text")
 """They are part of the setting only if one task is run with several values."""
 _SET_BY_THE_MODELS = ("strategy.", "review.", "models.", "window", "budget.candidates")
 """Their defaults come with the models."""
+_SET_BY_A_PROFILE = re.compile(
+    r"router\..*|stop|window|budget\.candidates|review\.finalists|models\.strong\.reasoning_effort"
+)
+"""They are named only where they differ within one profile."""
 _ROLES = {
     "roles.plan": "planner",
     "plan.author": "planner",
@@ -36,7 +40,9 @@ def name_settings(runs: Sequence[Keys]) -> list[tuple[str, str]]:
     several = len({setting["models"] for setting in settings} - {UNKNOWN}) > 1
     labels, taken = {}, Counter[str]()
     for (key, setting), varied in zip(distinct.items(), _departures(list(distinct.values())), strict=True):
-        told = [name for name in varied if name in setting or not name.startswith(("roles.", "plan."))]
+        told = [
+            name for name in varied if name in setting or not name.startswith(("roles.", "plan.", "profile"))
+        ]
         short = ", ".join([setting["strategy"], *(_words(name, setting.get(name)) for name in told)])
         taken[full := f"{short}, {setting['models']}"] += 1
         if taken[full] > 1:  # As for two classes of one name.
@@ -108,7 +114,10 @@ def _scope(name: str, setting: Keys) -> tuple[object, ...]:
     parts = name.removesuffix("._target_").split(".")
     owners = [setting.get(".".join([*parts[:end], "_target_"])) for end in range(1, len(parts))]
     strategy = setting["strategy"] if name.startswith("strategy.") else None
-    return strategy, setting["models"] if name.startswith(_SET_BY_THE_MODELS) else None, *owners
+    if name.startswith(("review.", "cascade.types.")):  # The ratchet has defaults of its own.
+        strategy = setting["strategy"] == "ratchet"
+    profile = setting.get("profile") if _SET_BY_A_PROFILE.fullmatch(name) else None
+    return strategy, profile, setting["models"] if name.startswith(_SET_BY_THE_MODELS) else None, *owners
 
 
 def _words(name: str, value: object) -> str:

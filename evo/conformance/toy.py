@@ -69,6 +69,14 @@ class Switchboard:
         await dawdle(self.timing)
         return (Suspect(Line("m.py", 1), 1.0),)
 
+    async def coverage(self, candidate: Candidate, parent: Candidate) -> float | None:
+        """The tests run the lines that set a switch, and no others."""
+        await dawdle(self.timing)
+        lines = [line for hunk in edits.hunks(candidate.since(parent)) for line in hunk.added or ()]
+        return (
+            sum(line[0] in SWITCHES and line[1:4] == " = " for line in lines) / len(lines) if lines else 1.0
+        )
+
 
 @dataclass(frozen=True)
 class Asked:

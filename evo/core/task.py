@@ -22,6 +22,7 @@ class Task:
     goal: str = DEFAULT_GOAL
     test: str | None = None
     lint: str | None = None
+    typecheck: str | None = None
     setup: str | None = None
     score: str | None = None
     python: str | None = None

@@ -8,6 +8,7 @@ from evo.evaluation.executor import Executor, LocalExecutor
 from evo.evaluation.preparation import prepare
 from evo.evaluation.stages import Lint, Score, Stage, Syntax, Tests, Trial
 from evo.evaluation.standalone import Workshop, judging, workshop
+from evo.evaluation.typecheck import Types
 
 __all__ = [
     "Bench",
@@ -22,6 +23,7 @@ __all__ = [
     "Syntax",
     "Tests",
     "Trial",
+    "Types",
     "Workshop",
     "judging",
     "measure_baseline",

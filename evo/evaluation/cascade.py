@@ -17,6 +17,7 @@ from evo.core.report import COMMAND, Line, Report, Suspect
 from evo.core.task import Task
 from evo.evaluation import grading, shortcut
 from evo.evaluation.bench import Bench, Reach
+from evo.evaluation.coverage import share_run
 from evo.evaluation.criteria import Criteria
 from evo.evaluation.exam import Exam
 from evo.evaluation.executor import Executor
@@ -72,6 +73,9 @@ class Cascade:
         coverage = await self._coverage(candidate) if traced else {}
         editable = self.editable.after(candidate.changes)
         return localisation.suspects(scored, focus, coverage, editable, self.task.goal)
+
+    async def coverage(self, candidate: Candidate, parent: Candidate) -> float | None:
+        return share_run(candidate.since(parent), await self._coverage(candidate)) if self.traceable else None
 
     async def grade(self, candidate: Candidate, *, fresh: bool = True) -> Grade:
         """Run the visible and the hidden tests together, in a new process; if `fresh`, on a new copy."""

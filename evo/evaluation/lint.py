@@ -4,7 +4,7 @@ import json
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from evo.core.candidate import decode
@@ -29,6 +29,8 @@ _LAYOUTS = [
         r"^(?!note:|help:)(?P<message>\S.*)\n +--> (?P<path>.+?):(?P<line>\d+):\d+$",
         # tsc
         r"^(?P<path>[^\s(][^(\n]*)\((?P<line>\d+),\d+\): (?P<message>.+)$",
+        # pyright
+        r"^  (?P<path>[^\s:][^:\n]*):(?P<line>\d+):\d+ - (?P<message>error: .+)$",
         # flake8, mypy, pylint, go vet, gcc and most others
         r"^(?P<path>[^\s:][^:\n]*):(?P<line>\d+)(?::\d+)?(?::| -) (?!note:)(?P<message>.+)$",
     )
@@ -46,7 +48,7 @@ async def lint(
     """
     scrubber = Scrubber(box.profile)
     if toolchain.lint:
-        findings = await _own_command(box, toolchain.lint, scrubber, timeout)
+        findings = await own_command(box, "lint", toolchain.lint, timeout=timeout)
     else:
         findings = await _ruff(box.on_host, paths, scrubber, timeout)
     return tuple(sorted(findings, key=lambda finding: (finding.line, finding.message)))
@@ -101,7 +103,7 @@ async def _ruff(box: Box, paths: Sequence[str], scrubber: Scrubber, timeout: flo
                 )
                 for each in json.loads(finished.stdout)
             ]
-    raise _cannot_run("ruff check", finished, scrubber)
+    raise _cannot_run("lint", "ruff check", finished, scrubber)
 
 
 def _configures_ruff(root: Path, files: Sequence[str]) -> bool:
@@ -114,10 +116,14 @@ def _configures_ruff(root: Path, files: Sequence[str]) -> bool:
     return False
 
 
-async def _own_command(box: Box, command: str, scrubber: Scrubber, timeout: float) -> list[Finding]:
-    finished = await box.run(["sh", "-c", command], timeout=timeout, env={"RUFF_NO_CACHE": "true"})
+async def own_command(
+    box: Box, key: str, command: str, *, timeout: float, env: Mapping[str, str] = {}
+) -> list[Finding]:
+    """What the `command` of the task's `key` finds. Raises `InputError` if it cannot run at all."""
+    scrubber = Scrubber(box.profile)
+    finished = await box.run(["sh", "-c", command], timeout=timeout, env={"RUFF_NO_CACHE": "true", **env})
     if finished.exceeded:
-        return [Finding(NOWHERE, f"The lint command was stopped at its limit of {finished.exceeded}.", True)]
+        return [Finding(NOWHERE, f"The {key} command was stopped at its limit of {finished.exceeded}.", True)]
     findings = [
         Finding(line, _message(message, scrubber), fatal=True)
         for line, message in _parse(scrubber.plain(finished.output))
@@ -126,8 +132,8 @@ async def _own_command(box: Box, command: str, scrubber: Scrubber, timeout: floa
     if findings or finished.status == 0:
         return findings
     if finished.status in (126, 127) or re.search(r"^\S*python[\d.]*: No module named", finished.output):
-        raise _cannot_run(command, finished, scrubber)
-    return [Finding(NOWHERE, _message(f"The lint command failed.\n{finished.output}", scrubber), fatal=True)]
+        raise _cannot_run(key, command, finished, scrubber)
+    return [Finding(NOWHERE, _message(f"The {key} command failed.\n{finished.output}", scrubber), fatal=True)]
 
 
 def _parse(output: str) -> Iterator[tuple[Line, str]]:
@@ -146,8 +152,8 @@ def _message(text: str, scrubber: Scrubber) -> str:
     return _LINE_NUMBER.sub(r"\1 …", scrubber.text(text))
 
 
-def _cannot_run(command: str, finished: Finished, scrubber: Scrubber) -> InputError:
+def _cannot_run(key: str, command: str, finished: Finished, scrubber: Scrubber) -> InputError:
     return InputError(
-        f"The lint command `{command}` cannot run: {scrubber.text(finished.output)}\n"
-        "Install what it needs, or change `lint` in task.yaml."
+        f"The {key} command `{command}` cannot run: {scrubber.text(finished.output)}\n"
+        f"Install what it needs, or change `{key}` in task.yaml."
     )

@@ -49,7 +49,8 @@ def _reject(so_far: Evaluation, name: str, failure: Failure) -> Evaluation:
     return replace(so_far, rejected=failure.message, failing=frozenset([name]), failures={name: failure})
 
 
-def _reject_for(so_far: Evaluation, name: str, findings: Sequence[Finding]) -> Evaluation:
+def reject_for(so_far: Evaluation, name: str, findings: Sequence[Finding]) -> Evaluation:
+    """`so_far`, rejected for the first few of `findings`, which fail under `name`."""
     message = "\n".join(f"{each.line.path}:{each.line.number}: {each.message}" for each in findings[:5])
     return _reject(
         so_far, name, Failure(message, tuple(each.line for each in findings[:5] if each.line.path))
@@ -64,7 +65,7 @@ class Syntax:
         for path, text in trial.candidate.changes.items():
             error = None if text is None else edits.syntax_error(path, text)
             if error and not (path in base and edits.syntax_error(path, base[path])):
-                return _reject_for(so_far, "(syntax)", [error])
+                return reject_for(so_far, "(syntax)", [error])
         return so_far
 
 
@@ -87,7 +88,7 @@ class Lint:
             trial.bench.checkout(trial.candidate.changes)
         so_far = replace(so_far, findings=new)
         fatal = [finding for finding in new if finding.fatal]
-        return _reject_for(so_far, "(lint)", fatal) if fatal else so_far
+        return reject_for(so_far, "(lint)", fatal) if fatal else so_far
 
     async def _findings_before(self, trial: Trial) -> tuple[Finding, ...]:
         # The task's own command looks at the whole repository.

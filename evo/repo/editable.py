@@ -28,7 +28,7 @@ _TEST_SETUP = (
     *("package.json", "package-lock.json", "tsconfig*.json", "eslint.config.*", ".eslintrc*", ".mocharc*"),
     *("jest.config.*", "jest.setup.*", "vite*.config.*", "babel.config.*", ".babelrc*"),
     *("cargo.toml", "cargo.lock", "build.rs", ".cargo/", "rust-toolchain*", "go.mod", "go.sum", "go.work"),
-    *("makefile", "gnumakefile", ".git*"),
+    *("mypy.ini", ".mypy.ini", "pyrightconfig.json", "makefile", "gnumakefile", ".git*"),
 )
 _LOADED_BY_THE_RUNNER = (
     *("sitecustomize*", "usercustomize*", "*.pth", "*.dist-info/", "*.egg-info/", "*.pyc", "*.so"),
@@ -115,7 +115,9 @@ def _judges(task: Task, snapshot: Snapshot) -> Iterator[str]:
     """The hidden tests, the files of the tests that the task names, and what its commands run."""
     yield from task.hidden
     named = [test.partition("::")[0] for test in task.must_pass or ()]
-    for command in re.split(r"[;&|\n]", "\n".join(filter(None, [task.test, task.score, task.lint]))):
+    for command in re.split(
+        r"[;&|\n]", "\n".join(filter(None, [task.test, task.score, task.lint, task.typecheck]))
+    ):
         named += _run_by(re.findall(r"[^\s'\"]+", command), snapshot)
     yield from (path for path in map(posixpath.normpath, named) if path in snapshot)
 

@@ -30,6 +30,7 @@ class _TaskFile:
 
     test: str | None = None
     lint: str | None = None
+    typecheck: str | None = None
     setup: str | None = None
     score: str | None = None
     python: str | None = None

@@ -22,6 +22,7 @@ class Strategy(Protocol):
     """A way of getting a patch out of agents.
 
     One that cannot do without a language model names the roles that it fills, in a class attribute `needs`.
+    One that asks no reviewer sets `unreviewed`, and is then refused with any review.
     """
 
     async def search(self, run: "Run", start: Scored) -> Scored:
@@ -83,3 +84,6 @@ class Judge(Protocol):
 
     async def localise(self, scored: Scored, focus: str | None) -> tuple[Suspect, ...]:
         """The editable lines most likely to make the test `focus` fail, the likeliest first."""
+
+    async def coverage(self, candidate: Candidate, parent: Candidate) -> float | None:
+        """The share of the lines changed since `parent` that the tests run; `None` if that cannot be told."""
