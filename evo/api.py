@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal
 
 from evo.analysis.result import Result
 from evo.core.errors import EvoError, InputError
+from evo.experiment import origins
 from evo.experiment.asking import config_to_ask
 from evo.experiment.composer import Composer
 from evo.experiment.conduct import conduct
@@ -25,10 +26,11 @@ def run(*overrides: str, config_dir: str | None = None, **keys: object) -> Resul
     Give keys as ``"budget.usd=1"``, as ``seed=1``, or nested as ``budget={"usd": 1}``. Raises `InputError`
     for a key or a task that has to be corrected, and `EvoError` for a run that stopped on an error.
     """
-    config = Composer([*map(from_command_line, overrides), *from_python(keys)], config_dir).single()
-    if config is None:
-        raise InputError("Those keys make a sweep. Start it with evo.sweep.")
-    return _finish(config)
+    typed = [*map(from_command_line, overrides), *from_python(keys)]
+    with origins.named(typed):
+        if (config := Composer(typed, config_dir).single()) is None:
+            raise InputError("Those keys make a sweep. Start it with evo.sweep.")
+        return _finish(config)
 
 
 def sweep(*overrides: str, config_dir: str | None = None, **keys: object) -> "Study":
@@ -39,8 +41,9 @@ def sweep(*overrides: str, config_dir: str | None = None, **keys: object) -> "St
     """
     from evo.sweeps import Sweep, View
 
-    typed = [from_command_line(each, sweep=True) for each in overrides]
-    planned = Sweep(Composer([*typed, *from_python(keys, sweep=True)], config_dir))
+    typed = [*(from_command_line(each, sweep=True) for each in overrides), *from_python(keys, sweep=True)]
+    with origins.named(typed):
+        planned = Sweep(Composer(typed, config_dir))
     if planned.options.dry_run:
         raise InputError("A dry run is for the command: evo run --dry-run KEY=VALUE.")
     return planned.run(View()).study

@@ -7,6 +7,7 @@ from evo.cli.live import watch
 from evo.cli.summary import print_summary
 from evo.cli.terminal import show_log
 from evo.core.errors import EvoError
+from evo.experiment import origins
 from evo.experiment.composer import Composer
 from evo.experiment.conduct import conduct
 from evo.experiment.overrides import from_command_line
@@ -17,6 +18,11 @@ from evo.experiment.settings import Config
 def run(arguments: Namespace) -> int:
     """`evo run`."""
     show_log()
+    with origins.named(arguments.keys):
+        return _run(arguments)
+
+
+def _run(arguments: Namespace) -> int:
     many = arguments.multirun or any(each.startswith("experiment=") for each in arguments.keys)
     overrides = [from_command_line(each, sweep=many) for each in arguments.keys]
     overrides += ["sweep.dry_run=true"] if arguments.dry_run else []

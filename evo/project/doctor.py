@@ -3,6 +3,7 @@
 import asyncio
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
@@ -17,7 +18,7 @@ from evo.core.task import DEFAULT_GOAL
 from evo.evaluation import measure_baseline
 from evo.evaluation.standalone import workshop
 from evo.evaluation.toolchain import require_consent
-from evo.experiment import env_file, evo_yaml, places
+from evo.experiment import env_file, evo_yaml, origins, places
 from evo.experiment.composer import Composer, run_config
 from evo.experiment.ensemble import nodes
 from evo.experiment.plan import RUNS, make_plan
@@ -34,6 +35,13 @@ _EXTRAS = {"local": "llama_cpp", "ray": "ray", "slurm": "submitit"}
 
 def examine(overrides: Sequence[str], config_dir: str | None = None) -> Iterator[Check]:
     """The checks for a run with `overrides`, as each is made. Of several values, the first is checked."""
+    for check in _checks(overrides, config_dir):
+        yield (
+            check if check.status == "ok" else replace(check, detail=origins.located(check.detail, overrides))
+        )
+
+
+def _checks(overrides: Sequence[str], config_dir: str | None) -> Iterator[Check]:
     yield attempt("git", lambda: git(Path.cwd(), "--version").decode().strip())
     for file in reversed(places.find(env_file.NAME)):
         yield attempt(".env", partial(_variables, file), on_error="note")

@@ -7,6 +7,7 @@ examples:
   evo run                                      the default task, with the offline engine (not an LLM)
   evo run task=. models=anthropic              your repository, with a paid model and a cap of $2
   evo run task=. test="pytest -q tests/unit" goal="Dates before 1970 parse" models=ollama
+  evo run task=. models=claude roles.review=codex    one coding agent writes, another reviews
   evo run models=endpoint models.api_base=http://localhost:8000/v1 models.fast.name=NAME
   evo run -m seed=0,1,2 router=bandit,fixed    a sweep
   evo run -m suite=core strategy=evolve,rex    a set of tasks, and a report that compares
@@ -15,7 +16,11 @@ examples:
 
 main keys:
   task      a bundled challenge (`evo tasks list`), a task folder or a plain repository
-  models    offline, openai, anthropic, gemini, ollama, local or endpoint
+  models    offline, openai, anthropic, gemini, ollama, local or endpoint;
+            or an agent: claude, codex, gemini-cli, opencode, or one of your own
+  agents    your own agents, as in +agents.NAME.kind=cli; easier in evo.yaml (`evo init`)
+  roles.plan, roles.test, roles.review    who plans, writes a wish's tests, and reviews
+  profile   cheap, balanced or max_quality
   budget.candidates, budget.usd, budget.tokens, budget.minutes    hard limits; null lifts one
   goal, test, start, strategy, seed, workers, window, router, review, out
   suite, experiment, sweep.jobs, sweep.usd"""
