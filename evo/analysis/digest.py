@@ -24,7 +24,7 @@ from evo.journal import Entry
 from evo.journal.records import Generation, Header, Proposed
 
 FILE_NAME = "digest.json"
-REVISION = 3
+REVISION = 4
 """Raise it with any change to what a digest holds."""
 UNITS = {
     "usd": "dollars",

@@ -120,6 +120,23 @@ def test_a_plan_is_paid_for_where_it_is_made_and_judged_where_it_is_carried_out(
     assert found == {"sage": (2, 1, 1, 0.5), "absent": (1, 1, 0, None), "mute": (1, 0, 0, 0.25)}
 
 
+def test_an_edited_plan_is_its_planners_and_one_that_was_never_tried_is_no_loss():
+    ran(call("plan/0", "sage", 0.5), ("plan", "", Planned("sage", "Do it.")), stop="planned")
+    edited = ("plan", "", Planned("sage (edited)", "Do it well."))
+    ran(edited, *turn(0, "a"), by=["a"])
+    ran(edited, stop="exhausted")
+    [row] = board("planners").values()
+    assert (row["name"], row["wins"], row["judged"], row["usd"]) == ("sage", 1, 1, 0.5)
+    assert kinds() == ["edited_plans"]
+
+
+def test_every_call_is_on_a_board():
+    planning = [call("debate/0", "sage", 1), call("poll/0", "sage", 2), ("plan", "", Planned("sage", "Do."))]
+    ran(*planning, *turn(0, "a"), call("poll/1", "sage", 4))
+    assert (board("planners")["sage"]["usd"], board("others")["sage (poll)"]["usd"]) == (3, 4)
+    assert "sage (poll)" in evo.stats()._repr_markdown_()
+
+
 def test_a_reviewer_is_scored_by_brier_beside_a_constant_guess():
     truth = {"w": True, "x": True, "y": True, "z": False}
     votes = {"sharp": (1, 1, 0.75, 0), "kind": (1, 1, 1, 1), "shy": (None,) * 4}

@@ -12,11 +12,12 @@ from statistics import fmean
 import pandas as pd
 
 from evo.analysis.cautions import OFFLINE, Caution, some
+from evo.analysis.credit import EDITED
 from evo.analysis.digest import Digest, Row, known_sum
 from evo.analysis.document import Block, Notes, Paragraph, to_markdown
 from evo.analysis.document.formats import plain
 from evo.analysis.finding import find_runs
-from evo.analysis.leaderboards.stints import BOARDS, Stint, stints
+from evo.analysis.leaderboards.stints import OTHERS, Stint, stints
 from evo.analysis.leaderboards.tables import tables
 from evo.analysis.result import count
 from evo.analysis.statistics.intervals import binomial, unpaired
@@ -31,13 +32,14 @@ _COLUMNS = {
     "executors": (*_RANKED, *_TREND, "proposals", "gains", *_COST),
     "reviewers": (*_RANKED, "constant", *_TREND, "ratings", "abstentions", *_COST),
     "testers": ("name", "runs", "tasks", *_COST),
+    OTHERS: ("name", "runs", "tasks", *_COST),
 }
 _COUNTS = ("judged", "wins", "proposals", "gains", "ratings", "abstentions")
 
 
 @dataclass(frozen=True, eq=False)
 class Stats:
-    """`planners`, `executors`, `reviewers` and `testers` are frames, best first. A notebook shows them."""
+    """`planners`, `executors`, `reviewers`, `testers` and `others` are frames, best first."""
 
     runs: int
     boards: Mapping[str, list[Row]] = field(repr=False)
@@ -69,7 +71,7 @@ class Stats:
 def stats(path: str | os.PathLike[str] = "runs") -> Stats:
     """Rank the planners, executors and reviewers of all runs beneath `path`."""
     digests = list(find_runs(Path(path).expanduser(), keep=True).values())
-    served: dict[str, dict[str, list[Stint]]] = {board: defaultdict(list) for board in BOARDS.values()}
+    served: dict[str, dict[str, list[Stint]]] = {board: defaultdict(list) for board in _COLUMNS}
     for digest in digests:
         for stint in stints(digest):
             served[stint.board][printable(stint.name)].append(stint)
@@ -131,6 +133,11 @@ def _qualified(digests: Sequence[Digest], boards: Mapping[str, list[Row]]) -> It
         yield (
             "written_tests",
             f"{count(wishes, 'run')} passed only on the word of model-written tests.",
+        )
+    if edited := sum((run.get("planner") or "").endswith(EDITED) for run in runs):
+        yield (
+            "edited_plans",
+            f"In {count(edited, 'run')} a person had edited the plan, which counts as its planner's.",
         )
     if any(row["ratings"] and not row["judged"] for row in boards["reviewers"]):
         yield "ungraded", "A reviewer is unranked until hidden tests have graded a patch that it rated."

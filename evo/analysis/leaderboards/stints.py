@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from evo.analysis.credit import forecast
+from evo.analysis.credit import EDITED, forecast
 from evo.analysis.digest import Digest, Row
 
 BOARDS = {"plan": "planners", "propose": "executors", "review": "reviewers", "test": "testers"}
 """By role."""
+OTHERS = "others"
+"""The board of every other role, so that no cost is on none."""
 
 
 @dataclass(frozen=True)
@@ -32,17 +34,18 @@ class Stint:
 
 
 def stints(digest: Digest) -> Iterator[Stint]:
-    """One for each planner, executor, reviewer and writer of tests."""
+    """One for each agent in each of its roles."""
     task = digest.run.get("task"), digest.identity.get("goal")
     for role, name, calls, tokens, usd in digest.parts:
-        if role in BOARDS:
-            facts = BOARDS[role], name, task, digest.run.get("started"), calls, tokens, usd
-            yield Stint(*facts, **_JUDGES[role](digest, name))
+        shown = name.removesuffix(EDITED) if role in BOARDS else f"{name} ({role})"
+        facts = BOARDS.get(role, OTHERS), shown, task, digest.run.get("started"), calls, tokens, usd
+        yield Stint(*facts, **(_JUDGES[role](digest, name) if role in _JUDGES else {}))
 
 
 def _planner(digest: Digest, name: str) -> Row:
-    """One that was asked in vain has only a cost."""
-    return _won(digest.accepted if _decided(digest) and name == digest.run["planner"] else None)
+    """One that was asked in vain, or whose plan nobody tried to carry out, has only a cost."""
+    was_tried = _decided(digest) and digest.tallies and name == digest.run["planner"]
+    return _won(digest.accepted if was_tried else None)
 
 
 def _executor(digest: Digest, name: str) -> Row:
@@ -79,4 +82,4 @@ def _won(won: bool | None) -> Row:
     return {"score": float(won), "counts": Counter(wins=int(won), judged=1)}
 
 
-_JUDGES = {"plan": _planner, "propose": _executor, "review": _reviewer, "test": lambda *_: {}}
+_JUDGES = {"plan": _planner, "propose": _executor, "review": _reviewer}

@@ -12,6 +12,7 @@ _CAPTIONS = {
     "executors": "Executors, by the share of their runs solved by a patch of theirs",
     "reviewers": "Reviewers, by how well they foretold the hidden tests (1 \N{MINUS SIGN} Brier score)",
     "testers": "Writers of tests, who are not ranked",
+    "others": "Other calls, such as those of a debate",
 }
 
 
@@ -26,7 +27,7 @@ def _columns(board: str) -> list[Column]:
         number("Runs", "runs"),
         number("Dollars", "usd", unknown="unknown"),
     )
-    if board == "testers":
+    if board in ("testers", "others"):
         return [name, runs, cost]
     own = {
         "planners": [detail(runs)],
