@@ -110,6 +110,17 @@ class Branch:
         """Whether a plan was committed after its last patch."""
         return self.last("plan", "patch") != self.last("patch")
 
+    def summary(self, last: Commit) -> str:
+        """The text of its commit `last`; if that is one gain or one spec of several, an account of all."""
+        if not last.trailers.keys() & {"Goal", "Spec"}:
+            return last.text
+        patches = [each for each in reversed(self.commits) if each.trailers.get("Step") == "patch"]
+        subjects = [each.text.partition("\n")[0] for each in patches]
+        goals = dict.fromkeys(
+            each.trailers.get("Goal", line) for each, line in zip(patches, subjects, strict=True)
+        )
+        return "\n".join([subject("; ".join(goals)), "", *(f"- {each}" for each in subjects)])
+
     def run_of(self, commit: Commit | None) -> StoredRun | None:
         """The run that a commit came from, unless its folder is gone."""
         with suppress(InputError):

@@ -76,6 +76,8 @@ def saved(branch: Branch) -> Branch:
 
 
 def _read(path: Path) -> str | None:
+    if path.is_symlink():  # What it leads to would be committed, and sent to a model.
+        raise InputError(f"{path} is a link. Put the plan's text in its place.")
     with suppress(FileNotFoundError):
         try:
             with path.open("rb") as file:

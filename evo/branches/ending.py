@@ -2,16 +2,17 @@
 
 import asyncio
 import logging
+import shlex
 from contextlib import suppress
 from dataclasses import replace
 
-from evo.branches import drafts, trees
+from evo.branches import drafts, trees, unsaved
 from evo.branches.applying import TESTS
 from evo.branches.branch import Branch, Commit, message
 from evo.branches.checking import check, some
 from evo.branches.patching import patched
 from evo.branches.planning import config_of
-from evo.branches.repository import GitError
+from evo.branches.repository import GitError, Repository
 from evo.branches.runs import user_task
 from evo.branches.trees import ConflictError
 from evo.core.errors import EvoError, InputError
@@ -45,10 +46,11 @@ def merge(
     if merged == ours:
         log.info("%s has all of %s already.", base, branch.name)
     else:
-        _refuse_unsaved(branch, base, ours, merged)
+        if checkout := repo.checkout_of(base):
+            unsaved.overlaps(checkout, ours, merged)  # Or it would refuse only once the tests have run.
         _test(branch, patch, (ours, merged), test, sandbox)
         try:
-            repo.advance(base, old, repo.commit(merged, old, f"{patch.text}\n"))
+            _advance(repo, base, old, repo.commit(merged, old, f"{branch.summary(patch)}\n"))
         except GitError as error:
             raise EvoError(
                 f"The tests pass, but git refuses to move {base}. Nothing is lost. {error}"
@@ -76,28 +78,27 @@ def drop(branch: Branch) -> str:
 
 
 def _merged(branch: Branch, base: str, old: str) -> str:
-    repo = branch.repo
-    if not (fork := repo.maybe("merge-base", old, branch.tip)):
-        raise InputError(f"{base} and {branch.name} have no commit in common. Name the base with --into.")
+    """The base with the branch's own changes, and none of the commits that it only started from."""
+    repo, fork = branch.repo, branch.repo.ask("rev-parse", branch.fork)
+    remedy = f"Check it out, merge {base} into it with git, and type this again."
+    if repo.maybe("merge-base", old, fork) == fork:
+        fork = repo.ask("merge-base", old, branch.tip)
+    else:
+        rebase = shlex.join(["git", "rebase", "--onto", base, fork[:12], branch.name])
+        remedy = f"{base} lacks the commit that it started from. Move it, and type this again:\n  {rebase}"
     theirs = branch.with_plan_of(fork, branch.tip)
     try:
         return trees.three_way(repo, trees.tree_of(repo, fork), trees.tree_of(repo, old), theirs)
     except ConflictError as conflict:
         raise EvoError(
-            f"{branch.name} conflicts with {base} in {some(conflict.paths)}. Nothing was changed. "
-            f"Check it out, merge {base} into it with git, and type this again."
+            f"{branch.name} conflicts with {base} in {some(conflict.paths)}. Nothing was changed. {remedy}"
         ) from None
 
 
-def _refuse_unsaved(branch: Branch, base: str, ours: str, merged: str) -> None:
-    """Git would refuse too, but only once the tests have run."""
-    if checkout := branch.repo.checkout_of(base):
-        touched = checkout.listed("diff-tree", "-r", "--name-only", ours, merged)
-        if both := sorted(set(touched) & set(checkout.unsaved())):
-            raise EvoError(
-                f"You have unsaved work in {some(both)}, which the merge changes too. Nothing was changed. "
-                "Commit or stash that work, and type this again."
-            )
+def _advance(repo: Repository, base: str, old: str, new: str) -> None:
+    checkout = repo.checkout_of(base)
+    with unsaved.kept(checkout or repo, unsaved.overlaps(checkout, old, new) if checkout else []):
+        repo.advance(base, old, new)
 
 
 def _test(
@@ -125,8 +126,8 @@ def _test(
         confined=(sandbox or config.get("sandbox")) != "none",
     )
     if not (verdict := asyncio.run(checking)).passed:
-        unsaved = " If the patch needs your unsaved work, commit that first." if repo.unsaved() else ""
+        hint = " If the patch needs your unsaved work, commit that first." if repo.unsaved() else ""
         raise EvoError(
             f"The merged result does not pass: {some(verdict.failing) or 'the tests ran out of time'}. "
-            f"Nothing was changed.{unsaved} Mend {branch.name}, or drop it with evo abort."
+            f"Nothing was changed.{hint} Mend {branch.name}, or drop it with evo abort."
         )

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from evo.analysis.credit import EDITED
 from evo.analysis.result import Result
 from evo.branches import drafts
 from evo.branches.applying import start_of, update
@@ -98,7 +99,7 @@ def _config_to_work(branch: Branch, keys: Sequence[str]) -> Config:
         raise InputError(
             "The plan's run is gone, with its keys. Give them again, as in: evo work models=NAME"
         )
-    author = f"{author} (edited)" if author and text != original else author
+    author = author + EDITED if author and text != original else author
     goal = wish or drafts.parts(original)[0]
     return config_of([*earlier, *keys], goal=goal, plan={"text": steps, "author": author})
 
@@ -108,10 +109,10 @@ def _on_a_copy(branch: Branch, config: Config) -> Config:
     task, tree = user_task(config), start_of(branch)
     if not task.repo.is_relative_to(branch.repo.top):
         raise InputError(f"The plan is for {task.repo}. Type this there, or name the code here with task=.")
-    copy = copy_task(branch.repo, task, tree, branch.desk)
+    copy = copy_task(branch.repo, task, tree, branch.desk / "task" / task.name)
     # Unlike a run's usual name, this one stays when the budget is raised.
     unique = digest([identifying(config), tree, (copy / "task.yaml").read_text("utf-8")])[:8]
-    out = config["out"] or str(branch.repo.top / RUNS / f"{copy.name}-work-{unique}")
+    out = config["out"] or str(branch.repo.top / RUNS / f"{branch.desk.name}-work-{unique}")
     return config | {"task": str(copy), "out": out}
 
 

@@ -41,11 +41,16 @@ def open_pull_request(
     repo, (base, tip) = branch.repo, base_of(branch, into)
     remotes = repo.ask("remote").split()
     remote = _remote(repo, remotes, base, remote)
-    fork = repo.maybe("merge-base", tip, branch.tip) or branch.fork
-    if private := repo.ask("rev-list", fork, "--not", "--remotes").split():
+    target = next((name for name in _OF_GH if name in remotes), remote)
+    # What it started from may have left the base since, as by an amend, or may never have been on it.
+    beneath = branch.fork, repo.maybe("merge-base", tip, branch.tip) or branch.fork
+    if private := repo.ask(
+        "rev-list", *beneath, "--not", f"--remotes={remote}", f"--remotes={target}"
+    ).split():
         raise InputError(
-            f"{branch.name} would publish {count(len(private), 'commit')} of {base} that no remote has. "
-            f"Nothing was pushed. Push {base} first."
+            f"{branch.name} would also publish {count(len(private), 'commit')} that {remote} does not have, "
+            f"up to {private[0][:12]}. Nothing was pushed. Push {branch.base or base} first; "
+            "or drop the branch with evo abort, and type this on a commit that is pushed."
         )
     ref = f"refs/heads/{branch.name}"
     try:
@@ -54,7 +59,7 @@ def open_pull_request(
         raise EvoError(f"Cannot push {branch.name} to {remote}. {error}") from None
 
     options = [
-        f"--head={_head(repo, remotes, remote, branch.name)}",
+        f"--head={_head(repo, target, remote, branch.name)}",
         f"--base={base}",
         f"--title={title(run)}",
     ]
@@ -102,11 +107,10 @@ def _quoted(text: str) -> str:
     return fenced(printable(text)[:_QUOTED])
 
 
-def _head(repo: Repository, remotes: Sequence[str], remote: str, branch: str) -> str:
+def _head(repo: Repository, target: str, remote: str, branch: str) -> str:
     """A branch in a fork goes by its owner's name. gh takes no organisation there, so no other does."""
-    preferred = next((name for name in _OF_GH if name in remotes), remote)
     owner = _OWNER.fullmatch(repo.maybe("config", f"remote.{remote}.url") or "")
-    return f"{owner[1]}:{branch}" if owner and remote != preferred else branch
+    return f"{owner[1]}:{branch}" if owner and remote != target else branch
 
 
 def _remote(repo: Repository, remotes: Sequence[str], base: str, given: str | None) -> str:

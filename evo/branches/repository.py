@@ -24,7 +24,7 @@ class GitError(EvoError):
 
 @dataclass(frozen=True)
 class Repository:
-    """One worktree of a repository. Only `advance` can touch its files or its index."""
+    """One worktree of a repository. Of its methods, only `advance` can touch its files or its index."""
 
     top: Path
 
@@ -88,10 +88,10 @@ class Repository:
         """The last commit of a branch, if there is one of that name."""
         return self.maybe("show-ref", "--verify", "--hash", f"refs/heads/{branch}")
 
-    def unsaved(self) -> list[str]:
-        """The paths with changes that are not committed, untracked ones too, bar venvs and the like."""
+    def unsaved(self) -> dict[str, str]:
+        """Git's two letters for each path that is changed or untracked, bar venvs and the like."""
         rows = self.listed("status", "--porcelain", "--no-renames", "--untracked-files=all")
-        return [row[3:] for row in rows if not is_litter(row[3:])]
+        return {row[3:]: row[:2] for row in rows if not is_litter(row[3:])}
 
     def checkout_of(self, branch: str) -> "Repository | None":
         """The worktree that is on `branch`, if any."""
@@ -113,7 +113,8 @@ class Repository:
             raise EvoError(f"{branch} has moved meanwhile, and is left as it is. Type the command again.")
         if tree := self.checkout_of(branch):
             careful = ("--no-autostash", "--no-overwrite-ignore", "--no-squash", "--no-verify-signatures")
-            tree.run("merge", "--quiet", "--ff-only", *careful, new)
+            # Hooks may be kept in the tree, where the patch could have written one.
+            tree.run("-c", f"core.hooksPath={os.devnull}", "merge", "--quiet", "--ff-only", *careful, new)
         else:
             # Unlike update-ref, this refuses a branch that is being rebased.
             self.run("branch", "--force", "--", branch, new)

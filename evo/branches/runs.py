@@ -20,6 +20,7 @@ from evo.experiment.settings import Config
 from evo.journal import Journal
 from evo.journal.records import Finalist, Minimised, Rating
 from evo.repo import bundled_tasks, load_task
+from evo.repo.git import is_foreign
 
 T = TypeVar("T")
 
@@ -54,6 +55,11 @@ class StoredRun:
         """The run in `folder`."""
         summary = Summary(folder := folder.expanduser().resolve())
         config = read_config(folder)
+        if is_foreign(folder / CONFIG):
+            raise InputError(
+                f"The run in {folder} came with the repository or is another user's, and its keys can run "
+                "programs. If you trust it, copy it to a folder that git does not track, and name that."
+            )
         for entry in journal.read(folder):
             summary(entry)
         if not (summary.header and summary.result):
@@ -95,7 +101,7 @@ class StoredRun:
         """Its task as that is now. For a run of `evo work`, that is the user's and not its copy."""
         if sources := self.records(Source):
             return user_task(self.config | {"task": sources[-1].task})
-        if Path(self.config["task"]).parent.name == DESKS:
+        if DESKS in Path(self.config["task"]).parts[-4:-1]:
             raise InputError(
                 f"{self.folder} is a run of evo work, which has yet to commit it. Type: evo work"
             )

@@ -23,7 +23,7 @@ def apply(arguments: Namespace) -> int:
     say(f"The patch of {short(run.folder)} is on {branch.name}. Your files are as they were.")
     say(run.verdict, "bold green" if run.result.accepted else "bold yellow")
     if unsaved := branch.repo.unsaved():
-        say(f"Your unsaved work is not on the branch, although the patch may need it: {some(unsaved)}")
+        say(f"Your unsaved work is not on the branch, although the patch may need it: {some([*unsaved])}")
     print_next(branch, run, shlex.join(["evo", "apply", short(run.folder)]))
     return 0
 

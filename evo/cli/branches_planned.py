@@ -13,6 +13,7 @@ from evo.cli.live import watch
 from evo.cli.review import edit
 from evo.cli.summary import print_patch
 from evo.cli.terminal import console, harmless, short, show_log
+from evo.experiment import origins
 from evo.experiment.conduct import conduct
 from evo.experiment.settings import Config
 
@@ -20,16 +21,17 @@ from evo.experiment.settings import Config
 def plan(arguments: Namespace) -> int:
     """`evo plan`."""
     show_log()
-    branch = planning.plan(arguments.wish, arguments.keys, _conduct, name=arguments.name)
+    with origins.named(arguments.keys):
+        branch = planning.plan(arguments.wish, arguments.keys, _conduct, name=arguments.name)
     draft = drafts.draft(branch)
     if arguments.edit:
         edit(draft)
     branch = drafts.saved(branch)
     say(f"\n{drafts.committed(branch, branch.tip)}")
     run = branch.run_of(branch.commits[-1])
-    say(
-        f"The plan is on {branch.name}. Your files are as they were. {run.result.cost if run else ''}", "bold"
-    )
+    say(f"The plan is on {branch.name}. Your files are as they were.", "bold")
+    if run:
+        say(run.result.cost)
     _warn_of_unsaved(branch)
     console.print()
     suggest("To change it, edit this file", short(draft))
@@ -46,7 +48,8 @@ def work(arguments: Namespace) -> int:
     if arguments.edit and branch.last("plan"):
         edit(drafts.draft(branch))
     _warn_of_unsaved(branch)
-    branch, result = planning.work(branch, keys, _conduct, tests=arguments.tests)
+    with origins.named(keys):
+        branch, result = planning.work(branch, keys, _conduct, tests=arguments.tests)
     run, again = StoredRun.at(result.folder), shlex.join(["evo", "work", branch.name, *keys])
     if result.patch:
         console.print()
@@ -61,6 +64,8 @@ def work(arguments: Namespace) -> int:
         print_next(branch, run, again)
     if (limit := run.config["budget"].get(result.stop_reason)) is not None:
         suggest("To search further", f"{again} budget.{result.stop_reason}={2 * limit or 1}")
+    elif not result.solved:
+        suggest("To try again, name other models or a seed, or change the plan", f"{again} --edit")
     return int(run.config["ci"] and not result.accepted)
 
 

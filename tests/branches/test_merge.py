@@ -1,5 +1,7 @@
 import re
+import shlex
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -43,7 +45,9 @@ def test_a_regression_an_unmet_target_or_a_model_written_test_blocks_it(repo, ev
 
 def test_a_conflict_or_unsaved_work_in_the_way_changes_nothing(repo, evo):
     evo("apply", ran(FIX))
-    write(repo, {"calc.py": f"{CALC}# unsaved\n"})
+    write(repo, {"calc.py": f"{CALC}# staged\n"})
+    git("add", "calc.py")
+    write(repo, {"calc.py": CALC})
     before = state()
     assert "unsaved work in calc.py" in evo("merge", status=1)
     assert state() == before
@@ -55,10 +59,61 @@ def test_a_conflict_or_unsaved_work_in_the_way_changes_nothing(repo, evo):
 
 def test_an_ignored_file_is_not_overwritten(repo, evo):
     evo("apply", ran(FIX | {"local.cfg": "theirs\n"}))
-    write(repo, {".git/info/exclude": "local.cfg\n", "local.cfg": "mine\n"})
-    before = state()
+    write(repo, {".git/info/exclude": "local.cfg\n", "local.cfg": "mine\n", "calc.py": f"{CALC}# mine\n"})
+    before = git("diff"), git("status", "--short"), "mine\n"
     assert "Nothing is lost" in evo("merge", status=1)
-    assert state() == before
+    assert (git("diff"), git("status", "--short"), Path("local.cfg").read_text()) == before
+
+
+@pytest.mark.parametrize("staged", [False, True])
+def test_unsaved_work_elsewhere_in_a_merged_file_stays_as_it_was(repo, evo, staged):
+    git("config", "core.autocrlf", "true")
+    file = Path("calc.py")
+    file.write_text(f"{CALC}# mine\n", newline="\r\n")
+    file.chmod(0o600)
+    if staged:
+        git("add", file)
+    evo("apply", ran({"calc.py": ("a - b", "a + b")}))
+    evo("merge")
+    assert git("show", "main:calc.py") == FIXED
+    assert file.read_bytes() == f"{FIXED}# mine\n".replace("\n", "\r\n").encode()
+    assert file.stat().st_mode & 0o777 == 0o600
+    assert git("status", "--short") == ("M  calc.py\n" if staged else " M calc.py\n")
+
+
+def test_the_remedy_for_unsaved_lines_that_clash_works(repo, evo):
+    evo("apply", ran(FIX))
+    write(repo, {"calc.py": CALC.replace("a - b", "a - b  # mine"), "notes.txt": "staged\n"})
+    git("add", "notes.txt")
+    aside, back = map(shlex.split, evo("merge", status=1).splitlines()[-2:])
+    git(*aside[1:])
+    evo("merge")
+    subprocess.run(back, check=False)
+    assert all(each in Path("calc.py").read_text() for each in ("<<<<<<<", "# mine", "a + b"))
+    assert git("show", ":notes.txt") == "staged\n"
+
+
+def test_a_commit_that_has_left_the_base_does_not_come_back(repo, evo):
+    commit({"secret.txt": "oops\n"})
+    evo("apply", ran(FIX))
+    git("reset", "-q", "--hard", "HEAD^")
+    evo("merge")
+    assert changed("main", "main^") == ["calc.py"]
+
+
+def test_no_hook_that_a_patch_wrote_is_started(repo, evo, tmp_path):
+    script = f"#!/bin/sh\ntouch {tmp_path / 'started'}\n"
+    git("config", "core.hooksPath", "hooks")
+    evo("apply", ran(FIX | {"hooks/post-merge": script}))
+    evo("merge")
+    assert not (tmp_path / "started").exists()
+
+
+def test_the_keys_of_a_run_that_git_tracks_are_not_taken(repo, evo):
+    evo("apply", run := ran(FIX))
+    git("add", "--force", run)
+    assert "came with the repository" in evo("apply", run, status=2)
+    assert "run is gone" in evo("merge")
 
 
 def test_a_base_that_is_not_checked_out_moves_alone_also_once_the_run_is_gone(repo, evo):

@@ -56,6 +56,8 @@ def test_a_wish_goes_from_an_edited_plan_to_the_base_in_the_users_venv_buying_no
     [run] = Path("runs").glob("it-work-*")
     assert records(run, Planned) == [Planned("scripted (edited)", "Keep it, 'short'.")]
 
+    assert {row["task"] for row in json.loads(evo("history", "--json"))} == {repo.name}
+
     # As after a kill that came before the ending, and so before the commit.
     calls, lines = records(run, Call), (run / journal.FILE_NAME).read_bytes().splitlines(keepends=True)
     (run / journal.FILE_NAME).write_bytes(b"".join(lines[:-1]))
@@ -111,6 +113,13 @@ def test_two_edits_that_differ_or_an_unreadable_one_stop_the_work(planned, evo):
         draft.write_bytes(content)
         assert cause in evo("work", status=2)
         assert draft.read_bytes() == content
+
+
+def test_a_plan_that_is_a_link_is_not_followed(planned, evo):
+    git("switch", "-q", "evo/w")
+    Path("PLAN.md").unlink()
+    Path("PLAN.md").symlink_to("notes.txt")
+    assert "is a link" in evo("work", status=2)
 
 
 def test_abort_keeps_an_edit_that_was_never_committed(planned, evo):

@@ -85,8 +85,12 @@ def test_pr_pushes_one_branch_and_keeps_what_models_wrote_in_fences(gh, evo):
 def test_pr_publishes_no_private_commit_and_an_unsolved_patch_from_a_fork_is_a_draft(gh, evo, tmp_path):
     commit({"notes.txt": "private\n"})
     ran(FIX, solved=False)
-    assert "1 commit of main" in evo("pr", status=2)
+    git("update-ref", "refs/remotes/backup/main", "main")
+    assert "1 commit that origin does not have" in evo("pr", status=2)
+    git("reset", "-q", "--hard", "HEAD^")
+    assert "1 commit that origin does not have" in evo("pr", status=2)
     assert pushed() == ["refs/heads/main"]
+    git("merge", "-q", "evo/fix-calc^")
     git("push", "-q", "origin", "main")
     git("remote", "add", "upstream", tmp_path / "nowhere")
     git("config", f"url.{tmp_path / 'remote'}.insteadOf", "git@example.invalid:ada/calc.git")
