@@ -385,6 +385,18 @@ def test_a_ticket_ends_under_the_workflow_that_it_began_under(tmp_path, edited):
     assert history(played.folder) == moves
 
 
+def test_a_changed_workflow_that_had_no_module_is_refused_and_buys_nothing(tmp_path, team):
+    class Typed(Standard):
+        def stages(self):
+            return super().stages()[:1]
+
+    play(tmp_path, replace(team, workflow=Typed()), crew())
+    assert not play(tmp_path, replace(team, workflow=Typed()), crew())[1]
+    Typed.stages = lambda _: Standard().stages()
+    with pytest.raises(InputError, match="Undo your change"):
+        play(tmp_path, replace(team, workflow=Typed()), pytest.fail)
+
+
 def test_a_ticket_whose_workflow_crashed_is_dropped_once_that_is_mended(tmp_path, edited):
     with pytest.raises(ZeroDivisionError):
         play(tmp_path / "run", edited("gate", "1 / 0"), crew(""))

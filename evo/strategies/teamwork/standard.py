@@ -164,9 +164,9 @@ def _assignment(job: Job, ticket: Ticket) -> Assignment:
         parts.append(f"It was to build on {', '.join(lost)}, which did not get merged.")
     if ticket.notes:
         parts += ["It came back to you, most recently for the first of these reasons.", *ticket.notes[:-4:-1]]
-    engineer = ticket.owner or ""
-    instruction = "\n\n".join(filter(None, [*parts, job.background(engineer)]))
-    return Assignment(ticket.work or ticket.base, instruction, job.engineers.get(engineer))
+    engineer, instruction = ticket.owner or "", "\n\n".join(filter(None, parts))
+    arm, background = job.engineers.get(engineer), job.background(engineer)
+    return Assignment(ticket.work or ticket.base, instruction, arm, background=background)
 
 
 def _flaw(work: Assignment, ticket: Ticket) -> str | None:
