@@ -102,7 +102,7 @@ def _say_how_to_go_on(arguments: Namespace, result: Result, plan: Plan) -> None:
     if limit is None and result.stop_reason not in CUT_SHORT:
         return
     keys = {"out": short(result.folder)}
-    keys |= {} if limit is None else {f"budget.{result.stop_reason}": 2 * limit or 1}
+    keys |= {} if limit is None else {f"budget.{result.stop_reason}": str(2 * limit or 1)}
     words = [arguments.question, *(each for each in arguments.keys if each.partition("=")[0] not in keys)]
     words += [f"{key}={value}" for key, value in keys.items()]
     for option, value in {"--save": arguments.save, "--config-dir": arguments.config_dir}.items():
