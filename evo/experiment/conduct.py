@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from evo import edits
 from evo.analysis.result import Result, Summary
 from evo.core.candidate import Candidate
 from evo.experiment.arena import get_ready
@@ -15,8 +16,10 @@ from evo.experiment.interrupts import Interrupts
 from evo.experiment.plan import Plan, make_plan
 from evo.experiment.search import Finish, Search
 from evo.experiment.settings import Config
+from evo.experiment.teams import briefed
 from evo.experiment.tuning import tuned
-from evo.journal import cannot_write
+from evo.journal import cannot_write, read
+from evo.journal.ratchet import Kept, leading_to
 from evo.journal.records import CUT_SHORT
 from evo.repo import export_patch, scratch_folder
 from evo.runtime import Person
@@ -56,8 +59,8 @@ def conduct(
         if _is_finished(plan, folder):
             when_ready()
         else:
-            with watch(plan, folder) as person:
-                finish = interrupts.run(partial(_search, plan, folder, scratch, when_ready, person))
+            with watch(plan, folder) as person, briefed(plan, folder, person) as ready:
+                finish = interrupts.run(partial(_search, ready, folder, scratch, when_ready, person))
             _save(finish, plan, folder)
         result = publish(folder.summary, plots=plots)
         if finish and finish.crash:
@@ -108,6 +111,10 @@ def _write_patches(finish: Finish, plan: Plan, folder: RunFolder) -> None:
     for each in finish.finalists:
         patch = best if each is finish.best else export_patch(plan.snapshot, each.candidate)
         folder.write(f"finalists/{each.id}.patch", patch)
+    gains = (entry.parse(Kept) for entry in read(folder.path, Kept))
+    for gain in leading_to(finish.best.id, gains):
+        so_far = edits.from_hunks(plan.snapshot, (edits.Hunk(*each) for each in gain.hunks))
+        folder.write(f"gains/{gain.candidate}.patch", export_patch(plan.snapshot, so_far))
     if finish.written:
         folder.write("tests.patch", export_patch(plan.snapshot, Candidate(plan.snapshot, finish.written)))
 

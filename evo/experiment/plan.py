@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 RUNS = "runs"
 
-_ONLY_NAMES = re.compile(r"budget\..*|(models|agents)\.([\w-]+\.)*api_base")
+_ONLY_NAMES = re.compile(r"budget\..*|strategy\.approval|(models|agents)\.([\w-]+\.)*api_base")
 """Keys that tell the runs of a sweep apart, and may still change when a run is resumed."""
 _NO_EFFECT = re.compile(
     r"task|task_version|start|out|workers|tracking|ci|sandbox|prompts\.dir|(retry|executor)\..*"
