@@ -55,16 +55,19 @@ class Simulated:
         return Usage(tokens, REPLY_TOKENS, self.price * (tokens + OUTPUT_PRICE * REPLY_TOKENS) / 1e6)
 
     async def complete(self, request: Request) -> Reply:
-        """An edit, random ratings, or a list of the failing tests, as the prompt asks."""
+        """An edit, random ratings, an approval, or a list of the failing tests, as the prompt asks."""
         prompt, rng = "\n".join(message.content for message in request.messages), Random(request.seed)
         if "SEARCH/REPLACE blocks" in request.messages[0].content:
             text = self._edit(_EXCERPT.findall(prompt), rng)
         elif criteria := re.findall(r"^(\w+): <1 to 5>", prompt, re.MULTILINE):
             text = "\n".join(f"{name}: {rng.randint(3, 5)}" for name in criteria)
+        elif "Verdict: <" in prompt:
+            text = "Verdict: approve"
         else:
+            form = "## T{}: Mend {}\nNeeds: none" if "Needs: none" in prompt else "{}. Mend {}."
             tests = list(dict.fromkeys(re.findall(r"\S+\.py::\w+", prompt)))
             chosen = rng.sample(tests, min(len(tests), 3))
-            text = "\n".join(f"{number}. Mend {test}." for number, test in enumerate(chosen, 1))
+            text = "\n".join(form.format(*each) for each in enumerate(chosen, 1))
         return Reply(text, self.worst_case(request))
 
     def _edit(self, shown: list[tuple[str, str]], rng: Random) -> str:

@@ -55,7 +55,7 @@ def ask(question: str, *overrides: str, config_dir: str | None = None, **keys: o
 
     config = config_to_ask(question, [*map(from_command_line, overrides), *from_python(keys)], config_dir)
     result = _finish(config, plots=False)
-    if (found := debates.save_beside(result.folder)) is None:
+    if (found := debates.Proceedings.of(result.folder)) is None:
         raise EvoError(f"The budget ended before the debate began. The run is saved in {result.folder}.")
     return found
 

@@ -14,6 +14,7 @@ def own_working_folder(tmp_path_factory, monkeypatch):
     """Runs and MLflow stores land in the working folder. No test may find a real key, server or evo.yaml."""
     monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
     monkeypatch.setenv("EVO_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
+    monkeypatch.setenv("EVO_DATA_HOME", str(tmp_path_factory.mktemp("data")))
     for name in (
         "EVO_IGNORE_FILES",
         "OPENAI_API_KEY",

@@ -35,7 +35,7 @@ def ask(arguments: Namespace) -> int:
     result, plan = conduct(
         config, plots=False, watch=(lambda *_: nullcontext()) if arguments.json else stream
     )
-    if found := debates.save_beside(result.folder):
+    if found := debates.Proceedings.of(result.folder):
         if arguments.json:
             console.out(found.to_json(), end="")
         else:

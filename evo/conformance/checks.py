@@ -28,18 +28,23 @@ def able(asked: Asked) -> str:
     """Now and then it sets every switch that is off. Else it sets one, rightly or not, or talks."""
     rng, code = Random(asked.seed), asked.prompt.rpartition("# Code")[2].partition("\n# ")[0]
     if asked.kind != "propose":
-        ratings = [
-            f"{name}: {rng.randint(2, 5)}" for name in re.findall(r"^(\w+): <1 to 5>", asked.prompt, re.M)
-        ]
-        return "\n".join(
-            [*(f"{n}. Set {name} in m.py." for n, name in enumerate(rng.sample(SWITCHES, 3), 1)), *ratings]
-        )
+        return _talk(asked.prompt, rng)
     off = re.findall(r"^(\w) = ([02-9])$", code, re.MULTILINE)
     if rng.random() < 0.15:
         return "".join(switch(name, 1, old) for name, old in off)
     return "".join(
         switch(name, rng.choice([1, 1, 1, 2]), old) for name, old in rng.sample(off, min(len(off), 1))
     )
+
+
+def _talk(prompt: str, rng: Random) -> str:
+    """Ratings, a verdict, tickets or a list, whichever the prompt asks for."""
+    if criteria := re.findall(r"^(\w+): <1 to 5>", prompt, re.MULTILINE):
+        return "\n".join(f"{name}: {rng.randint(2, 5)}" for name in criteria)
+    if "Verdict: <" in prompt:
+        return f"Verdict: {rng.choice(['approve', 'approve', 'reject'])}"
+    form = "## T{}: Set {} in m.py\nNeeds: none" if "Needs: none" in prompt else "{}. Set {} in m.py."
+    return "\n".join(form.format(*each) for each in enumerate(rng.sample(SWITCHES, 3), 1))
 
 
 @dataclass

@@ -65,7 +65,9 @@ class Arena:
         await self.stack.aclose()
         site = replace(self.site, task=task, snapshot=self.site.snapshot.with_files(tests))
         cascade, start = await _try_tests(self.plan, self.steps, site, self.stack)
-        return replace(self, site=site, cascade=cascade, start=start)
+        later = replace(self, site=site, cascade=cascade, start=start)
+        later.run.take_over(self.run)
+        return later
 
 
 async def get_ready(plan: Plan, folder: RunFolder, scratch: Path, stack: AsyncExitStack) -> Arena:

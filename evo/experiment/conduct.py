@@ -124,9 +124,11 @@ def publish(summary: Summary, *, plots: bool) -> Result:
     result = summary.result
     assert result, "The journal ends with an ending."
     write_whole(summary.folder / "result.json", result.to_json().encode())
+    from evo.analysis.debates import save_beside
     from evo.analysis.report import write_report  # pandas and matplotlib take a second to load.
 
     try:
+        save_beside(summary.folder)
         write_report(result, plots=plots)
     except OSError as error:
         raise cannot_write(summary.folder / "report.md", error) from error

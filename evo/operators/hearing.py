@@ -50,13 +50,6 @@ def settle(run: Run, heard: Sequence[Heard]) -> list[str]:
     return list(dict.fromkeys(_loss(each) for each in heard if each.speech.problem))
 
 
-def uphold_dismissals(run: Run) -> None:
-    """Call it before a search. Once tests have been written for a wish, that has a new `Run`."""
-    for name in sorted({each.name for named in (run.agents.values(), *run.roles.values()) for each in named}):
-        if run.steps.journal.find(Dismissed, "debate", digest(Dismissed(name))):
-            _dismiss(run, name)
-
-
 def _dismiss(run: Run, name: str) -> None:
     run.record("debate", Dismissed(name))
     run.agents = {arm: each for arm, each in run.agents.items() if each.name != name} or run.agents

@@ -72,6 +72,10 @@ class Run:
     def __post_init__(self, start: Scored, width: int, stop_when_solved: bool) -> None:
         self._window = Window(self, start, width, stop_when_solved)
 
+    def take_over(self, earlier: "Run") -> None:
+        """Go on from a run that only talked: with the agents that it has left, and its count of steps."""
+        self.agents, self.roles, self._numbers = earlier.agents, earlier.roles, earlier._numbers
+
     async def follow(self, strategy: Strategy, start: Scored) -> Scored:
         """What `strategy` hands in, or the best so far if it runs into a limit. No paid reply is dropped."""
         over = EvoError("The search is over.")

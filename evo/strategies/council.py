@@ -11,7 +11,6 @@ from evo.journal.debates import Style
 from evo.journal.records import Planned
 from evo.operators import Assignment, conclude, debate, implement, opening_brief, verdict
 from evo.operators.edit import SHOWN, as_attempt
-from evo.operators.hearing import uphold_dismissals
 from evo.operators.seats import Invited, checked, seated
 from evo.runtime import Role, Run
 
@@ -49,7 +48,6 @@ class Council:
         return Planned("council", text) if text else Planned(None, run.goal)
 
     async def search(self, run: Run, start: Scored) -> Scored:
-        uphold_dismissals(run)
         in_vain: list[Attempt] = []
         while not run.over and len(in_vain) < self.patience:
             work = Assignment(run.best, tried=tuple(in_vain[-SHOWN:]))

@@ -83,9 +83,8 @@ def save(what: Proceedings | TwoDebates, path: Path) -> None:
         raise EvoError(f"Cannot write {path}: {error.strerror}.") from None
 
 
-def save_beside(folder: Path) -> Proceedings | None:
+def save_beside(folder: Path) -> None:
     """Write debate.md and debate.json into a run's folder, if the run had a debate."""
     if found := Proceedings.of(folder):
         for name in ("debate.md", "debate.json"):
             save(found, folder / name)
-    return found
