@@ -107,6 +107,7 @@ def distil(folder: Path, *, keep: bool = False) -> Digest:
     # A run that has not begun may yet be refused, and must then leave its folder empty.
     if keep and (digest.generations or digest.budget):
         with suppress(OSError):  # It only saves time, and half of one is not believed.
+            (folder / FILE_NAME).unlink(missing_ok=True)  # It could be a link that came with a clone.
             (folder / FILE_NAME).write_text(json.dumps([stamp, vars(digest)], separators=(",", ":")))
     return digest
 
@@ -159,6 +160,7 @@ class _Reader:
     def digest(self, damage: str | None = None) -> Digest:
         header, ending = self.summary.header, None if damage else self.summary.ending
         run = asdict(self.summary.spent) | cost_of(self.credit.bills) | {"status": "unfinished"}
+        run["usd"] = None if run["unconfirmed_usd"] is None else run["usd"]
         run["passing"] = sum(map(_passes, self.proposals.values()))
         run["start_score"] = self.generations.get(0, {}).get("score")
         run |= {"planner": self.credit.planner, "actions": self.credit.actions}

@@ -1,7 +1,7 @@
 """A run's result, as a view of its journal."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from evo.core.candidate import decode
@@ -86,7 +86,7 @@ class Result:
         if self.stop_reason == "planned":
             return why
         if self.written_tests == ():
-            none = "None that a model wrote fails on the code as it is: it may meet the goal already."
+            none = "No model wrote a sound one that fails on the code as it is."
             return f"Not solved: no test shows the goal. {none if self.stop_reason == 'exhausted' else why}"
         note = (
             f" The tests of the goal, in {self.written_tests[0]}, are model-written."
@@ -213,4 +213,7 @@ class Summary:
             return None
         verdict = {name: value for name, value in vars(ending).items() if name != "budget"}
         names = header.task, header.strategy, header.models, header.seed
-        return Result(*names, **verdict, spent=self.spent, folder=self.folder, degraded=self._degraded)
+        spent = self.spent
+        if spent.unconfirmed_usd is None:  # Nothing bounds a call that was lost, such as an agent's turn.
+            spent = replace(spent, usd=None)
+        return Result(*names, **verdict, spent=spent, folder=self.folder, degraded=self._degraded)

@@ -14,13 +14,12 @@ from evo.branches.repository import Repository
 from evo.core.candidate import decode
 from evo.core.errors import InputError
 from evo.core.task import Task
-from evo.experiment.folder import CONFIG, read_config
+from evo.experiment.folder import CONFIG, read_config, require_own
 from evo.experiment.plan import RUNS
 from evo.experiment.settings import Config
 from evo.journal import Journal
 from evo.journal.records import Finalist, Minimised, Rating
 from evo.repo import bundled_tasks, load_task
-from evo.repo.git import is_foreign
 
 T = TypeVar("T")
 
@@ -55,11 +54,7 @@ class StoredRun:
         """The run in `folder`."""
         summary = Summary(folder := folder.expanduser().resolve())
         config = read_config(folder)
-        if is_foreign(folder / CONFIG):
-            raise InputError(
-                f"The run in {folder} came with the repository or is another user's, and its keys can run "
-                "programs. If you trust it, copy it to a folder that git does not track, and name that."
-            )
+        require_own(folder)
         for entry in journal.read(folder):
             summary(entry)
         if not (summary.header and summary.result):

@@ -170,7 +170,7 @@ def play(
     ledger = Ledger()
 
     async def go(book: Journal) -> Played:
-        steps, judge = Steps(book, ledger, budget), parts.get("judge") or Switchboard()
+        steps, judge = Steps(book, ledger, budget), parts.pop("judge", None) or Switchboard()
         start = Scored(Candidate(files), await judge.evaluate(Candidate(files)), 0)
         usual: dict[str, Any] = {
             "goal": "Set the switches.",
@@ -184,7 +184,7 @@ def play(
             "stop_when_solved": True,
         }
         calls = Calls(steps, Retry(first_wait=0), parts.pop("paces", {}))
-        run = Run(**usual | parts | {"judge": judge}, steps=steps, calls=calls, start=start)
+        run = Run(**usual | parts, judge=judge, steps=steps, calls=calls, start=start)
         try:
             if isinstance(strategy, Planner):
                 adopt(run, await strategy.plan(run, start))

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import os
 import platform
 import uuid
 from contextlib import suppress
@@ -18,6 +19,7 @@ from evo.experiment.plan import RUNS, Plan
 from evo.experiment.settings import Config
 from evo.journal import Journal, cannot_write
 from evo.journal.records import Header
+from evo.repo.git import is_foreign
 
 log = logging.getLogger(__name__)
 
@@ -37,6 +39,7 @@ class RunFolder:
         self._unused = False
         self.summary = Summary(self.path)
         try:
+            require_own(self.path)
             self._made = not self.path.exists()
             self.path.mkdir(parents=True, exist_ok=True)
             if not (self.path / journal.FILE_NAME).exists() and any(self.path.iterdir()):
@@ -127,6 +130,17 @@ def _versions() -> dict[str, str]:
 
 def _differences(then: Config, now: Config) -> str:
     return ", ".join(sorted(key for key in then.keys() | now.keys() if then.get(key) != now.get(key)))
+
+
+def require_own(folder: Path) -> None:
+    """Raise `InputError` if the run in `folder` may be somebody else's, and so cannot be acted on."""
+    if any(
+        is_foreign(file) for name in (CONFIG, journal.FILE_NAME) if os.path.lexists(file := folder / name)
+    ):
+        raise InputError(
+            f"The run in {folder} came with the repository or is another user's, and its keys can run "
+            "programs. If you trust it, copy it to a folder that git does not track, and name that."
+        )
 
 
 def read_config(folder: Path) -> Config:

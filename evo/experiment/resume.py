@@ -10,7 +10,7 @@ from hydra.errors import HydraException
 
 from evo.core.errors import InputError, did_you_mean
 from evo.experiment import env_file
-from evo.experiment.folder import read_config
+from evo.experiment.folder import read_config, require_own
 from evo.experiment.settings import Config, flatten
 
 
@@ -18,6 +18,7 @@ def config_to_resume(folder: Path, overrides: Sequence[str]) -> Config:
     """The run's own config with `overrides`. One that changes the result is refused later."""
     folder = folder.expanduser().resolve()
     config: Config = read_config(folder) | {"out": str(folder)}
+    require_own(folder)
     env_file.load_all()
     known = {key: value for key, value in flatten(config).items() if key != "out"}
     for text in overrides:

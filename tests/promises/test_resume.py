@@ -286,3 +286,13 @@ def test_a_bug_in_a_plug_in_is_raised_as_it_is_and_loses_nothing(task, finished,
         assert evo.resume("run").patch == finished.patch
     assert records("run", Proposed) == records(finished.folder, Proposed)
     assert len(server.requests) == finished.spent.model_calls
+
+
+def test_a_run_that_came_with_a_clone_is_not_continued(tmp_path):
+    keys = "task=python-bug-fix", "tracking=none", "budget.candidates=0", f"out={tmp_path / 'run'}"
+    folder = evo.run(*keys).folder
+    for words in (["init"], ["add", "--force", "run"]):
+        subprocess.run(["git", *words], cwd=tmp_path, check=True, capture_output=True)
+    for go_on in (lambda: evo.resume(folder), lambda: evo.run(*keys)):
+        with pytest.raises(InputError, match="came with the repository"):
+            go_on()
