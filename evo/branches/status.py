@@ -38,7 +38,7 @@ def status(branch: Branch) -> Status:
         branch=branch.name,
         base=branch.base,
         state=state,
-        subject=last.text.partition("\n")[0],
+        subject=branch.summary(last).partition("\n")[0],
         plan=str(drafts.draft(branch)) if planned else None,
         run=str(run.folder) if run else None,
         next=command,

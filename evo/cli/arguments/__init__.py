@@ -2,7 +2,7 @@
 
 import argparse
 
-from evo.cli.arguments import ask, branches, grade, project, reports, runs, tasks
+from evo.cli.arguments import ask, branches, grade, project, reports, runs, specs, tasks
 
 
 class _Version(argparse.Action):
@@ -22,6 +22,7 @@ def make_parser() -> argparse.ArgumentParser:
     runs.add(commands)
     ask.add(commands)
     branches.add(commands)
+    specs.add(commands)
     reports.add(commands)
     grade.add(commands)
     tasks.add(commands)

@@ -100,7 +100,9 @@ async def detect(task: Task, root: Path, sandbox: Kind) -> Toolchain:
             f"pytest is not installed in {python.executable}. Install it there "
             "(`setup` in task.yaml can do that), or name another interpreter with `python` in task.yaml."
         )
-    readable, own = _provide(task, root, python, test=test, lint=task.lint, score=task.score)
+    readable, own = _provide(
+        task, root, python, test=test, lint=task.lint, typecheck=task.typecheck, score=task.score
+    )
     variables = _SETTINGS | own
     unwanted = [f"-p no:{name}" for name in python.stray_plugins]
     variables["PYTEST_ADDOPTS"] = " ".join([*unwanted, task.env.get("PYTEST_ADDOPTS", "")]).strip()

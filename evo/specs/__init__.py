@@ -1,0 +1,1 @@
+"""Specs: writing one in an interview, checking them, and working through them unattended."""

@@ -1,0 +1,214 @@
+"""`evo auto`: each spec in turn is an ordinary run, on the code that the earlier ones left on one branch."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property, partial
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from evo.branches import trees
+from evo.branches.applying import commit_patch, with_tests
+from evo.branches.branch import DETACHED, PREFIX, Branch, new_name
+from evo.branches.checking import some
+from evo.branches.copies import copy_task
+from evo.branches.planning import Conduct
+from evo.branches.repository import Repository
+from evo.branches.runs import Source, StoredRun, user_task
+from evo.core.candidate import digest
+from evo.core.errors import EvoError, InputError
+from evo.experiment.ensemble import assemble
+from evo.experiment.plan import RUNS, identifying
+from evo.experiment.settings import Config, Settings
+from evo.sandbox import discard
+from evo.specs import shelf
+from evo.specs.nights import GOOD, SETTLED, Decision, Night, State, stem
+from evo.specs.proof import Proof, Prover
+from evo.specs.spec import Spec
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Auto:
+    """Works on the branch evo/`name`. The `config`'s budget.usd is for all specs together."""
+
+    config: Config
+    conduct: Conduct
+    name: str
+    halted: str | None = None
+    """Why no more runs are started."""
+    error: bool = False
+
+    def __post_init__(self) -> None:
+        self.settings = Settings.of(self.config)
+        assemble(self.settings)  # So that a missing key is told once, and at once.
+        self.task = replace(user_task(self.config), hidden={}, score=None)
+        self.repo, self.name = Repository.around(self.task.repo), PREFIX + self.name.removeprefix(PREFIX)
+        self.specs = shelf.read_all(shelf.find(self.task.repo))
+        if not self.branch:
+            new_name(self.repo, self.name, "")
+        self._refuse_checkout()
+        self._head, self._base = self.repo.head, self.repo.current or DETACHED
+        self._prover = Prover(self.repo, self.task, confined=self.settings.sandbox != "none")
+
+    @property
+    def branch(self) -> Branch | None:
+        """It begins with the first spec that is done."""
+        return Branch.read(self.repo, self.name) if self.repo.tip(self.name) else None
+
+    @property
+    def tip(self) -> str:
+        """The commit on which the next spec builds."""
+        return self.repo.tip(self.name) or self._head
+
+    @cached_property
+    def night(self) -> Night:
+        """The one that is under way."""
+        usual = self.repo.top / RUNS / f"auto-{self.name.removeprefix(PREFIX)}"
+        return Night.open(Path(self.config["out"] or usual).expanduser().resolve())
+
+    @contextmanager
+    def alone(self) -> Iterator[None]:
+        """Keeps other processes off the branch."""
+        (desk := Branch(self.repo, self.name, ()).desk).mkdir(parents=True, exist_ok=True)
+        try:
+            with FileLock(desk / "lock", timeout=0):
+                yield
+        except Timeout:
+            raise InputError(f"Another process is working on {self.name}. Wait for it, or stop it.") from None
+
+    def work(self) -> list[Decision]:
+        """Decide on each spec, and then see that those which were met still are."""
+        decisions = self.night.decisions
+        for spec in self.specs:
+            if not self._stands(spec, decisions.get(spec.name)):
+                decisions[spec.name] = self._decide(spec)
+                self.night.save()
+            log.info("%s: %s. %s", spec.name, decisions[spec.name].state, decisions[spec.name].reason)
+        self.night.decisions = {
+            spec.name: self._check_again(spec, decisions[spec.name]) for spec in self.specs
+        }
+        return list(self.night.decisions.values())
+
+    def _stands(self, spec: Spec, decision: Decision | None) -> bool:
+        if not decision or decision.state not in SETTLED or decision.version != spec.version or spec.problems:
+            return False
+        commit = decision.commit or self.tip  # The branch may have been dropped since.
+        return self.repo.maybe("merge-base", "--is-ancestor", "--", commit, self.tip) is not None
+
+    def _decide(self, spec: Spec) -> Decision:
+        decide = partial(Decision, spec.name, spec.version)
+        if spec.problems:
+            return decide("malformed", " ".join(f"Line {line}: {text}" for line, text in spec.problems[:5]))
+        proof = self._proof(spec)
+        try:
+            if proof and not self._prover.lacking(proof, self.tip):
+                written = proof.tests if proof.written else ()
+                return decide("met", "Its tests pass already.", commit=self.tip, written_tests=written)
+            if spec.ticked and not proof:
+                return decide("met", "Every criterion is ticked. No test shows that.")
+            if unmet := [name for name in spec.depends_on if self.night.decisions[name].state not in GOOD]:
+                return decide("blocked", f"It depends on {some(unmet)}, not met.")
+            return decide("waiting", self.halted) if self.halted else self._carry_out(spec, proof)
+        except InputError as error:
+            return decide("refused", str(error))
+
+    def _proof(self, spec: Spec) -> Proof | None:
+        """The spec's own; or the tests that were written for it, if it is on the branch."""
+        if spec.tests or spec.test:
+            return Proof(spec.test, spec.tests)
+        commits = branch.commits if (branch := self.branch) else ()
+        ours = (each.trailers for each in commits if each.trailers.get("Spec") == spec.version)
+        return next((Proof(None, (each["Tests"],), written=True) for each in ours if "Tests" in each), None)
+
+    def _carry_out(self, spec: Spec, proof: Proof | None) -> Decision:
+        before = self.tip
+        run = self._run(spec, proof, before)
+        result, written = run.result, run.result.written_tests or ()
+
+        def decide(state: State, reason: str, commit: str | None = None) -> Decision:
+            tests = proof.tests if proof and proof.written else written
+            return Decision(spec.name, spec.version, state, reason, run.folder.name, commit, tests)
+
+        if result.error or (result.stop_reason == "usd" and not result.solved):
+            self.halted, self.error = result.error or "budget.usd is used up.", bool(result.error)
+            return decide("waiting", self.halted)
+        if result.written_tests == () and result.stop_reason == "exhausted":
+            return decide("unproven", "No test that a model wrote fails. That does not show that it is met.")
+        if objection := result.objection(self.settings.least_confidence):
+            return decide("failed", objection if result.solved else result.verdict)
+
+        trailers = {"spec": spec.version} | ({"tests": written[0]} if written else {})
+        trailers |= {} if self.branch else {"base": self._base}
+        after = with_tests(self.repo, run, commit_patch(self.repo, run, before, before, None, **trailers))
+        failing = self._prover.broken(run, before, after, own_command=bool(spec.test))
+        if failing := failing or (self._prover.lacking(proof, after) if proof else []):
+            return decide("failed", f"The run solved it, but with its commits these fail: {some(failing)}.")
+        self._advance(before, after)
+        return decide("done", result.verdict, after)
+
+    def _run(self, spec: Spec, proof: Proof | None, commit: str) -> StoredRun:
+        config: Config = dict(self.config, goal=spec.text, test=spec.test or self.config["test"], ci=True)
+        config["wish"] = config["wish"] | {"reproduce": "auto" if proof else "always"}
+        if "failed" in config["strategy"]:
+            failed = [*config["strategy"]["failed"], *map(asdict, self.night.failed_before(spec))]
+            config["strategy"] = config["strategy"] | {"failed": failed}
+        task = replace(self.task, must_pass=proof.tests if proof and proof.tests else None)
+        tree, desk = trees.tree_of(self.repo, commit), Branch(self.repo, self.name, ()).desk
+        copy = copy_task(self.repo, task, tree, desk / "task" / stem(spec))
+        name = (
+            f"{stem(spec)}-{digest([identifying(config), tree, (copy / 'task.yaml').read_text('utf-8')])[:8]}"
+        )
+        config["budget"] = config["budget"] | {"usd": self._allowance(name)}
+        try:
+            result = self.conduct(config | {"task": str(copy), "out": str(self.night.folder / name)})
+        finally:
+            discard(copy)
+        if result.stop_reason == "interrupted":
+            raise KeyboardInterrupt("Type the same command again to go on.")
+        run = StoredRun.at(result.folder)
+        run.note(Source(str(Path(self.config["task"]).expanduser().resolve())))
+        return run
+
+    def _allowance(self, name: str) -> float | None:
+        """What the night's other runs have left of the cap, for the run `name`."""
+        if (cap := self.settings.budget.usd) is None:
+            return None
+        charged = {each: ledger.charged.usd or 0.0 for each, ledger in self.night.ledgers().items()}
+        own = charged.pop(name, 0.0)
+        return max(cap - sum(sorted(charged.values())), own)
+
+    def _advance(self, before: str, after: str) -> None:
+        self._refuse_checkout()
+        if self.repo.tip(self.name):
+            self.repo.advance(self.name, before, after)
+        else:
+            Branch.begin(self.repo, self.name, after)
+
+    def _refuse_checkout(self) -> None:
+        if checkout := self.repo.checkout_of(self.name):
+            raise EvoError(
+                f"{self.name} is checked out in {checkout.top}, and evo auto changes no file of yours. "
+                "Switch to another branch, and type the same again."
+            )
+
+    def _check_again(self, spec: Spec, decision: Decision) -> Decision:
+        if (
+            decision.state not in GOOD
+            or decision.commit in (None, self.tip)
+            or not (proof := self._proof(spec))
+        ):
+            return decision
+        try:
+            lacking: Sequence[str] = self._prover.lacking(proof, self.tip)
+        except InputError as error:
+            lacking = [str(error)]
+        if not lacking:
+            return decision
+        log.warning("%s: broken by a later spec.", spec.name)
+        return replace(
+            decision, state="broken", reason=f"It was met, and after later specs these fail: {some(lacking)}."
+        )

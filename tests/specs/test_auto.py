@@ -1,0 +1,123 @@
+import json
+import re
+from pathlib import Path
+
+from evo.journal.ratchet import Kept
+from tests.branches.repos import FIX, changed, commit, git, ran, state
+from tests.specs.samples import shelve, spec
+from tests.standin import Response, StandIn
+from tests.tasks import block, endpoint, prompt, write
+
+HALF = "def half(a):\n    return a / 2\n"
+NEW_TESTS = "```python\nimport calc\n\ndef test_half():\n    assert calc.half(calc.add(3, 5)) == 4\n```"
+MENDS = block("calc.py", "    return a - b", "    return a + b")
+QUICK = ["strategy.spikes=1", "strategy.fixes=0", "strategy.reverts=1", "wish.attempts=1"]
+
+
+def model(edits, tests=NEW_TESTS):
+    """By the title of a spec, its edit."""
+
+    def answer(request):
+        text = prompt(request)
+        title = re.search(r"# Goal\n\n# (\w+)", text)[1]
+        if text.startswith("You state hypotheses"):
+            return f"1. Do {title} at once."
+        return edits[title] if "<<<<<<< SEARCH" in text else tests
+
+    return answer
+
+
+def decisions(night=1):
+    stored = json.loads(Path(f"runs/auto-auto/{night}/decisions.json").read_text())
+    return {each["spec"]: each["state"] for each in stored["decisions"]}
+
+
+def subjects(branch="evo/auto"):
+    return git("log", "--reverse", "--format=%s", f"main..{branch}").splitlines()
+
+
+def test_a_night_builds_spec_on_spec_goes_on_after_an_outage_and_sees_what_broke(repo, evo):
+    shelve(
+        a_half="depends_on: sums",
+        sums="tests: [test_calc.py::test_add]",
+        doubles="tests: test_calc.py::test_double",
+        notes="test: grep -q one notes.txt",
+        typo="depends_on: nothing",
+        z="depends_on: typo",
+    )
+    write(repo, {"specs/ticked.md": spec().replace("[ ]", "[x]"), "notes.txt": "unsaved\n"})
+    adds = block("calc.py", "def double(a):", f"{HALF}\n\ndef double(a):") + block("notes.txt", "one", "two")
+    able, down, before = model({"sums": MENDS, "a_half": adds}), [True], state()
+
+    def answer(request):
+        return Response(status=401) if down[0] and "def test_half" in prompt(request) else able(request)
+
+    with StandIn(answer) as server:
+        assert "1 done" in evo("auto", *endpoint(server), *QUICK, status=1)
+        assert decisions()["a_half"] == "waiting"
+        down[0], bought = False, len(server.requests)
+        printed = evo("auto", *endpoint(server), *QUICK)
+    assert len(server.requests) - bought == 2  # The hypotheses and the edit, and not the tests again.
+    assert list(decisions().items()) == [
+        *{"doubles": "met", "notes": "broken", "sums": "done", "ticked": "met"}.items(),
+        *{"a_half": "done", "typo": "malformed", "z": "blocked"}.items(),
+    ]
+    assert subjects() == ["Do sums at once", "Do a_half at once", "Add the model-written tests of the wish"]
+    assert (state(), "evo merge" in printed) == (before, False)
+    report = Path("runs/auto-auto/1/morning.md").read_text()
+    assert "| a_half | done (model-written tests) |" in report
+    assert "there is no spec 'nothing'" in report
+
+
+def test_one_cap_holds_for_the_night_and_the_next_night_knows_what_failed(repo, evo):
+    shelve(sums="tests: [test_calc.py::test_add]", wish=None, z="depends_on: wish")
+    able = model({"sums": block("calc.py", "    return a - b", "    return a * b")}, tests="Sorry.")
+    usage = {"prompt_tokens": 1000, "completion_tokens": 1000, "total_tokens": 2000}
+    with StandIn(lambda request: Response(text=able(request), usage=usage)) as server:
+        prices = [
+            f"models.{tier}.{key}"
+            for tier in ("fast", "strong")
+            for key in ("price=[0,1000]", "max_tokens=1000")
+        ]
+        keys = [*endpoint(server), *QUICK, *prices]  # A dollar a call.
+        assert "Spent: $2.00 of $2.50" in evo("auto", *keys, "budget.usd=2.5")
+        assert decisions() == {"sums": "failed", "wish": "waiting", "z": "blocked"}
+        assert "Spent: $3.00 of $9.00" in evo("auto", *keys, "budget.usd=9", "ci=true", status=1)
+        assert (decisions()["wish"], decisions()["z"], len(server.requests)) == ("unproven", "blocked", 3)
+
+        for name in ("wish", "z"):
+            (repo / f"specs/{name}.md").unlink()
+        evo("auto", *keys)
+    planner, spike = map(prompt, server.requests[3:])
+    assert "Do sums at once" in planner.partition("have failed")[2]
+    assert ("# Your part" in spike, "+    return a * b" in spike) == (False, True)
+    assert (decisions(2), git("branch", "--list", "evo/*")) == ({"sums": "failed"}, "")
+
+
+def test_a_patch_that_meets_its_command_and_breaks_the_suite_is_not_committed(repo, evo):
+    shelve(triples="test: grep -q 3 calc.py")
+    with StandIn(model({"triples": block("calc.py", "    return 2 * a", "    return 3 * a")})) as server:
+        assert "these fail: test_calc.py::test_double" in evo("auto", *endpoint(server), *QUICK)
+    assert (decisions(), git("branch", "--list", "evo/*")) == ({"triples": "failed"}, "")
+
+
+def test_it_refuses_a_branch_that_is_checked_out_and_keys_that_specs_replace(repo, evo):
+    assert "There is no spec" in evo("auto", status=2)
+    shelve(a=None)
+    assert "Leave out goal" in evo("auto", "goal=More", status=2)
+    evo("apply", ran(FIX), "--name=auto")
+    git("switch", "-q", "evo/auto")
+    assert "is checked out" in evo("auto", status=1)
+
+
+def test_apply_commits_the_gains_one_by_one(repo, evo):
+    commit({"more.py": "x = 1\n"})
+    first, both = ran(FIX), FIX | {"more.py": "x = 2\n"}
+    gains = [Kept("start", "g", "Add, and do not subtract", "", ()), Kept("g", "c0", "Raise x", "", ())]
+    folder = ran(both, goal="Mend all", also=[Kept("start", "other", "Left behind", "", ()), *gains])
+    write(folder, {"gains/g.patch": (first / "best.patch").read_bytes()})
+    for _ in range(2):
+        evo("apply", folder)
+        assert subjects("evo/mend-all") == ["Add, and do not subtract", "Raise x"]
+    assert (changed("evo/mend-all^"), changed("evo/mend-all", "evo/mend-all^")) == (["calc.py"], ["more.py"])
+    assert "  Mend all\n" in evo("status")
