@@ -156,7 +156,9 @@ class Auto:
         if "failed" in config["strategy"]:
             failed = [*config["strategy"]["failed"], *map(asdict, self.night.failed_before(spec))]
             config["strategy"] = config["strategy"] | {"failed": failed}
-        task = replace(self.task, must_pass=proof.tests if proof and proof.tests else None)
+        allowed = ("*",) if self.task.editable is None else self.task.editable
+        editable = (*allowed, f"!{shelf.FOLDER}/*")  # Or a patch could tick the criteria.
+        task = replace(self.task, must_pass=proof.tests if proof and proof.tests else None, editable=editable)
         tree, desk = trees.tree_of(self.repo, commit), Branch(self.repo, self.name, ()).desk
         copy = copy_task(self.repo, task, tree, desk / "task" / stem(spec))
         name = (

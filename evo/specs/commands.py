@@ -19,7 +19,7 @@ from evo.specs.interview import MOST_QUESTIONS
 
 log = logging.getLogger(__name__)
 
-_OF_THE_SPEC = ("goal", "plan", "start")
+_OF_THE_SPEC = ("goal", "plan", "start", "wish.reproduce")
 _NO_MODEL = ("models=scripted", "models.fast.replies=''")
 
 
@@ -83,5 +83,5 @@ class Sitting:
 
 def _refuse(keys: Sequence[str], *groups: str) -> None:
     for key in (each.partition("=")[0] for each in keys):
-        if key.lstrip("+~").partition(".")[0] in groups:
+        if any(f"{key.lstrip('+~')}.".startswith(f"{group}.") for group in groups):
             raise InputError(f"Leave out {key}: it has no use with specs.")

@@ -96,8 +96,13 @@ def test_one_cap_holds_for_the_night_and_the_next_night_knows_what_failed(repo, 
 
 def test_a_patch_that_meets_its_command_and_breaks_the_suite_is_not_committed(repo, evo):
     shelve(triples="test: grep -q 3 calc.py")
+    commit({"specs/README.md": "Ours.\n"})
     with StandIn(model({"triples": block("calc.py", "    return 2 * a", "    return 3 * a")})) as server:
         assert "these fail: test_calc.py::test_double" in evo("auto", *endpoint(server), *QUICK)
+    assert prompt(server.requests[0]).partition("# Files")[2].split("#")[0].split() == [
+        "calc.py",
+        "notes.txt",
+    ]
     assert (decisions(), git("branch", "--list", "evo/*")) == ({"triples": "failed"}, "")
 
 
