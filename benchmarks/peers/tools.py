@@ -87,7 +87,7 @@ class Evo(Tool):
         keys += ["models=endpoint", f"models.api_base={job.url}", "models.fast.name=stand-in"]
         keys += [f"workers={job.workers}", *([f"window={job.window}"] if job.window else [])]
         this_evo = f"PYTHONPATH={Path(evo.__file__).parents[1]}"
-        return ["env", this_evo, sys.executable, "-m", "evo", "run", *keys]
+        return ["env", this_evo, "EVO_IGNORE_FILES=1", sys.executable, "-m", "evo", "run", *keys]
 
     def shown(self, prompt: str, work: Work) -> str:
         return "\n".join(_fenced(prompt, after=rf"{re.escape(work.path)}[^\n]*\n"))
