@@ -123,15 +123,22 @@ def _absolute(word: str) -> str:
 def _installation(program: Path) -> Iterator[Path]:
     """The folder that a program is installed in, or else the file alone. The same for its interpreter."""
     real = program.resolve()
+    with real.open("rb") as file:
+        line = re.match(r"#! *(?:\S*/env +(?:-\S+ +)*)?(\S+)", decode(file.readline(512)))
     yield program
     if (venv := program.parent.parent / "pyvenv.cfg").is_file():
         yield venv.parent
     if modules := [folder for folder in real.parents if folder.name == "node_modules"]:
         yield modules[-1]
-    # The top of ~/.local and of ~/.cargo also holds the user's data and credentials.
-    elif real.parent.name in ("bin", "shims") and real.parent.parent.name not in (".local", ".cargo"):
+    elif _is_prefix(real.parent.parent, real.parent.name, is_script=bool(line)):
         yield real.parent.parent
-    with real.open("rb") as file:
-        line = re.match(r"#! *(?:\S*/env +(?:-\S+ +)*)?(\S+)", decode(file.readline(512)))
     if line and (interpreter := shutil.which(line[1])) and Path(interpreter).resolve() != real:
         yield from _installation(Path(interpreter))
+
+
+def _is_prefix(folder: Path, holder: str, *, is_script: bool) -> bool:
+    """Whether `folder`, which has a program in its subfolder `holder`, is that program's installation."""
+    if folder.name in (".local", ".cargo"):  # They also hold the user's data and credentials.
+        return False
+    has_more = not is_script or any(folder.glob("lib*/"))
+    return holder == "shims" or (holder == "bin" and has_more)

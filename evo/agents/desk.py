@@ -73,7 +73,7 @@ class Desks:
         self._site = site
         self._attended = attended
         store = Path(tempfile.mkdtemp(prefix="objects-", dir=site.scratch))
-        self._copy = PrivateCopy(store, site.source, site.links, site.snapshot.added)
+        self._copy = PrivateCopy(store, site.source, site.links, site.snapshot)
 
     @property
     def can_test(self) -> bool:

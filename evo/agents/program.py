@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import islice
 from typing import Annotated
 
 from annotated_types import Ge, Gt, MinLen
@@ -20,7 +21,7 @@ from evo.models.prices import FlatPrice
 from evo.runtime import Run, Step
 
 MAX_TEXT = 200_000
-MAX_ACTIONS, MAX_ACTION = 2000, 500
+MAX_ACTIONS, MAX_ACTION, MAX_LEFT_OUT = 2000, 500, 20
 _Dollars = Annotated[float, Ge(0)]
 
 
@@ -105,15 +106,12 @@ class _Turn:
         program, parent, account = self.program, self.parent, Account()
         desks: Desks = self.run.shared[Desks]
         async with desks.open({} if parent is None else parent.changes, program) as desk:
-            await self._work(desk, "\n\n".join(each.content for each in request.messages), account)
-            changes = (
-                {} if parent is None else await asyncio.to_thread(desk.tree.changes, self.run.editable.allows)
-            )
-        if leaky := [path for path, text in changes.items() if text and self._leaks(path, text)]:
-            changes, account.problem = (
-                {},
-                f"It wrote one of its own keys into {leaky[0]}, so its edit is dropped.",
-            )
+            failure = await self._work(desk, "\n\n".join(each.content for each in request.messages), account)
+            changes = await self._changes(desk, account)
+        if failure:
+            if not changes:
+                raise failure
+            account.problem = str(failure)  # The work is paid for. If the fault lasts, the next turn tells.
         hunks = () if parent is None else edits.hunks(Candidate(parent).changed(changes))
         return Reply(
             program.redacted(account.text)[-MAX_TEXT:],
@@ -123,7 +121,7 @@ class _Turn:
             actions=tuple(program.redacted(each)[:MAX_ACTION] for each in account.actions[:MAX_ACTIONS]),
         )
 
-    async def _work(self, desk: Desk, prompt: str, account: Account) -> None:
+    async def _work(self, desk: Desk, prompt: str, account: Account) -> ProviderError | None:
         try:
             async with asyncio.timeout(self.program.timeout) as deadline:
                 await self.program.work(desk, prompt, account)
@@ -133,7 +131,21 @@ class _Turn:
             account.problem = f"Its turn was stopped after {self.program.timeout:g} s. Raise its `timeout`."
         except ProviderError as error:
             error.args = (self.program.redacted(str(error)),)
-            raise
+            if not error.maybe_billed:
+                raise
+            return error
+        return None
+
+    async def _changes(self, desk: Desk, account: Account) -> Changes:
+        if self.parent is None:
+            return {}
+        changes, left_out = await asyncio.to_thread(desk.tree.changes, self.parent, self.run.editable.allows)
+        notes = [f"left out {path}: {why}" for path, why in islice(left_out.items(), MAX_LEFT_OUT)]
+        account.actions = [*account.actions[: MAX_ACTIONS - len(notes)], *notes]
+        if leaky := [path for path, text in changes.items() if text and self._leaks(path, text)]:
+            account.problem = f"It wrote one of its own keys into {leaky[0]}, so its edit is dropped."
+            return {}
+        return changes
 
     def _leaks(self, path: str, text: str) -> bool:
         before = "" if self.parent is None else self.parent.get(path, "")

@@ -2,20 +2,23 @@
 
 import json
 import socket
+import subprocess
 from dataclasses import dataclass
 
 import psutil
 import pytest
 
 import evo
+from evo.agents.access import Access
 from evo.agents.program import Program
-from evo.core.errors import InputError
+from evo.core.errors import EvoError, InputError, ProviderError
 from evo.core.model import Usage
-from evo.journal.records import Call
+from evo.journal.records import Call, Reservation
 from tests.tasks import SHOP, records, task_folder, write
 
 MEND = "sed -i 's/-= price/+= price/' shop/cart.py; sed -i 's/amount - /amount + /' shop/tax.py"
 OWN_KEY, OWN_LOGIN = "own-key-0123456789", "t0ken" * 8
+GIVES_UP = 77
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,14 +28,19 @@ class Shell(Program):
     tokens: int = 0
 
     async def work(self, desk, prompt, account):
-        account.text = (await desk.run(self.argv, timeout=600)).output
+        finished = await desk.run(self.argv, timeout=600)
+        if finished.status == GIVES_UP:
+            raise ProviderError("The provider is down.", maybe_billed=True)
+        account.text = finished.output
         account.usage = Usage(self.tokens, 0, None)
 
 
-def run(folder, script, *keys, hidden=None, **more):
+def run(folder, script, *keys, hidden=None, files=None, **more):
     node = {"_target_": f"{__name__}.Shell", "name": "shell", "command": ["sh", "-c", script], **more}
     write(folder / "conf/models", {"shell.yaml": json.dumps({"fast": node, "strong": {"name": None}})})
-    task = task_folder(folder / "task", SHOP | {".gitignore": "*.log\n", "old.py": ""}, hidden=hidden)
+    files = SHOP | {".gitignore": "*.log\n", "old.py": ""} | (files or {})
+    task = task_folder(folder / "task", files, hidden=hidden)
+    subprocess.run("git init -q && git add -Af", shell=True, cwd=task / "repo", check=True)
     keys = "models=shell", "review=none", "tracking=none", "window=1", "budget.candidates=1", *keys
     return evo.run(*keys, task=task, out=folder / "run", config_dir=str(folder / "conf"))
 
@@ -57,6 +65,41 @@ def test_the_diff_of_a_worktree_is_a_candidate_less_what_no_patch_may_change(tmp
     assert "3 passed" in said(result)
     assert result.spent.usd is None
     assert not (tmp_path / "ran").exists()
+
+
+def test_odd_files_come_through_and_what_is_left_out_is_named(tmp_path):
+    files = {"kept.log": "a\n", "dos.txt": "a\r\nb\r\n", "unix.txt": "a\r\n", "old.bin": b"\0a", "tool": "a"}
+    script = f"""
+        {MEND}; echo b > kept.log; printf 'a\\nc\\n' > dos.txt; echo a > unix.txt; printf '\\0\\377' > old.bin
+        mv old.py 'né w.py'; rm tool; mkdir tool; echo b > tool/part; chmod +x shop/__init__.py
+        printf '\\0' > a.out; seq 400000 > large.txt; echo >> tests/test_tax.py
+    """
+    result = run(tmp_path, script, "strategy=best_of_n", "strategy.minimise=false", files=files)
+    assert result.solved
+    repo = tmp_path / "task/repo"
+    subprocess.run(["git", "apply", result.folder / "best.patch"], cwd=repo, check=True)
+    expected = {"kept.log": b"b\n", "dos.txt": b"a\r\nc\r\n", "unix.txt": b"a\n", "old.bin": b"\0\xff"}
+    expected |= {"né w.py": b"", "tool/part": b"b\n"}
+    assert {path: (repo / path).read_bytes() for path in expected} == expected
+    assert not [path for path in ("old.py", "a.out", "large.txt") if (repo / path).exists()]
+    notes = records(result.folder, Call)[0].reply.actions
+    assert [each.split()[2] for each in notes] == ["a.out:", "large.txt:", "tests/test_tax.py:"]
+
+
+def test_an_outage_late_in_a_turn_loses_no_edit_and_one_before_any_stops_the_run(tmp_path):
+    result = run(tmp_path / "late", f"{MEND}; exit {GIVES_UP}")
+    assert result.solved
+    assert "The provider is down." in records(result.folder, Call)[0].reply.problem
+    with pytest.raises(EvoError, match="The provider is down"):
+        run(tmp_path / "early", f"exit {GIVES_UP}")
+
+
+def test_a_turn_that_is_cut_off_is_not_free(tmp_path):
+    result = run(tmp_path, "sleep 600", "budget.minutes=0.001")
+    while not records(result.folder, Reservation):
+        result = evo.resume(result.folder, f"budget.minutes={(result.spent.seconds + 2) / 60}")
+    assert (result.stop_reason, result.spent.usd) == ("minutes", None)
+    assert evo.load(result.folder).runs["usd"].isna().all()
 
 
 def test_it_has_the_network_and_its_own_login_and_nothing_else(tmp_path, monkeypatch):
@@ -111,3 +154,9 @@ def test_a_turn_of_unknown_cost_counts_at_its_allowance_and_is_not_taken_twice(t
 
 def test_tokens_are_priced_if_a_price_is_given(tmp_path):
     assert run(tmp_path, "true", tokens=500_000, price=[2, 8]).spent.usd == 1.0
+
+
+def test_a_script_in_a_folder_called_bin_does_not_open_what_lies_beside_that(tmp_path):
+    files = write(tmp_path / "dotfiles", {"bin/agent": "#!/bin/sh\n", "keys": ""})
+    (files / "bin/agent").chmod(0o755)
+    assert files not in Access(command=str(files / "bin/agent")).folders

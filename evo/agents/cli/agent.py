@@ -47,7 +47,6 @@ class CliAgent(Program):
 
     def check(self) -> None:
         super().check()
-        _ = self._at_home
         if any(_PROVIDER in each for each in self.keys):
             raise InputError(
                 f"{self.name} needs a `model` with its provider, such as "
