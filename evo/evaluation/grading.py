@@ -19,7 +19,7 @@ _TEST_FILE = re.compile(
 )
 _DECLARES_A_TEST = re.compile(r"\bdef test|#\[(\w+::)?test\b|\b(test|it)\(")
 _NAMES_ITS_FILE = re.compile(r"[^:]+\.(py|rs|[cm]?[jt]s)::")
-_NONSENSE = ") This is no program in any language. (\n"
+NONSENSE = ") This is no program in any language. (\n"
 
 
 def is_test_file(path: str) -> bool:
@@ -50,7 +50,7 @@ async def grade(task: Task, criteria: Criteria, candidate: Candidate, bench: Ben
         if any(_is_from(path, test) for test in reported):
             continue
         # Where ids do not tell, a file has not run if the command passes with nonsense in its place.
-        if (by_file and _DECLARES_A_TEST.search(text)) or (await run({path: _NONSENSE}))[1].passed:
+        if (by_file and _DECLARES_A_TEST.search(text)) or (await run({path: NONSENSE}))[1].passed:
             failing.add(f"{path} (did not run)")
     return Grade(not failing, tuple(sorted(failing)))
 

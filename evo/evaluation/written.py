@@ -16,9 +16,10 @@ from evo.evaluation.baseline import generous
 from evo.evaluation.bench import Bench
 from evo.evaluation.criteria import Criteria
 from evo.evaluation.exam import Exam
-from evo.evaluation.grading import is_test_file
+from evo.evaluation.grading import NONSENSE, is_test_file
 from evo.evaluation.runners import NOT_RUN
 from evo.evaluation.stages import Lint, Stage, Syntax
+from evo.evaluation.toolchain import Toolchain
 from evo.journal.records import Tryout
 
 _STEM = re.compile(r"^(test_)?.*?([._-](?:test|spec))?(\.\w+)$")
@@ -37,8 +38,30 @@ def place(task: Task, files: Files, criteria: Criteria) -> tuple[str, str]:
     model = PurePosixPath(max(sorted(filter(is_test_file, files)), key=nearness, default=usual))
     names = (_STEM.sub(rf"\g<1>wish{'' if n == 1 else n}\2\3", model.name) for n in count(1))
     paths = (str(model.with_name(name)) for name in names)
-    return next(each for each in paths if each not in files and each not in task.hidden), files.get(
-        str(model), ""
+    path = next(each for each in paths if each not in files and each not in task.hidden)
+    return path, files.get(str(model), "")
+
+
+def regardless(criteria: Criteria, toolchain: Toolchain) -> Criteria:
+    """For `wish.reproduce=always`: `criteria` with the failing tests set aside, which now await new ones."""
+    if criteria.targets or criteria.awaited:
+        raise InputError(
+            f"`{toolchain.test}` fails already and names no test, so the failure cannot be set aside. "
+            "Name a command that passes with test=, or one that reports each test; see docs/runners.md."
+        )
+    return replace(criteria, blind=True)
+
+
+async def probe(task: Task, criteria: Criteria, path: str, bench: Bench) -> Tryout:
+    """Whether the test command runs a new file at `path`. If it passes with nonsense there, it does not."""
+    bench.checkout({path: NONSENSE})
+    report = await bench.test(generous(task), cold=True, also=[path])
+    if not replace(criteria, must_pass=None).judge(report, Evaluation()).passed:
+        return Tryout(None)
+    return Tryout(
+        f"No test of {task.name} shows the goal, and `{bench.toolchain.test}` would not run a new test file, "
+        f"{path}. Name a command that finds new files with test=, "
+        "or add a test that fails until the goal is met."
     )
 
 

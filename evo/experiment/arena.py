@@ -1,6 +1,7 @@
 """Getting a run ready: its sandbox, its benches, what counts as passing, and its judged start."""
 
 import asyncio
+import logging
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -12,12 +13,15 @@ from evo.core.candidate import Candidate, Files
 from evo.core.errors import InputError
 from evo.core.evaluation import Evaluation, Scored
 from evo.core.task import DEFAULT_GOAL, Task
-from evo.evaluation import Cascade, Criteria, Site, measure_baseline, prepare
-from evo.evaluation.toolchain import require_consent
+from evo.evaluation import Cascade, Criteria, Site, measure_baseline, prepare, written
+from evo.evaluation.toolchain import pytest_arguments, require_consent
 from evo.experiment.folder import RunFolder
 from evo.experiment.plan import Plan
+from evo.journal.records import Tryout
 from evo.repo import Editable
 from evo.runtime import Calls, Person, Run, Steps
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,8 @@ class Arena:
             width=settings.window,
             stop_when_solved=settings.stop == "solved" if settings.stop else not task.score,
             blind=criteria.blind or criteria.guided,
+            keep_whole=bool(settings.goal or settings.plan.text) and not task.score,
+            verdicts=_place(criteria),
             roles=self.plan.ensemble.roles,
             person=None if settings.ci else self.person,
         )
@@ -107,11 +113,15 @@ async def _try_tests(plan: Plan, steps: Steps, site: Site, stack: AsyncExitStack
     is_wish = not snapshot.added and (task.goal != DEFAULT_GOAL or bool(settings.plan.text))
     measuring = partial(measure_baseline, task, snapshot, site.toolchain, executor, wish=is_wish)
     criteria = await steps.do(Criteria, "baseline", snapshot.added or None, measuring, timed=False)
-    if criteria.blind and not (settings.plan.only or plan.ensemble.fills("test")):
-        raise InputError(
-            f"No test of {task.name} that counts fails, so no patch could be told from none. A language "
-            "model could write tests for the goal, but the offline engine cannot read it. Name a model with "
-            "models=, or add a test that fails until the goal is met."
+    if is_wish and settings.wish.reproduce == "always":
+        criteria = written.regardless(criteria, site.toolchain)
+    if criteria.blind and not settings.plan.only:
+        await _check_wish(plan, steps, site, criteria)
+    elif is_wish and settings.goal and (failing := criteria.targets | criteria.awaited):
+        log.warning(
+            "What fails already is taken to show the goal, such as %s. "
+            "If that has nothing to do with it, add wish.reproduce=always.",
+            min(failing) or "the test command",
         )
     criteria = replace(criteria, guided=bool(snapshot.added))
     editable = Editable(task, snapshot) if snapshot.added else plan.editable
@@ -122,13 +132,34 @@ async def _try_tests(plan: Plan, steps: Steps, site: Site, stack: AsyncExitStack
     return cascade, await _judge_start(Candidate(snapshot, plan.start.changes), steps, cascade)
 
 
+async def _check_wish(plan: Plan, steps: Steps, site: Site, criteria: Criteria) -> None:
+    """Raise `InputError`, before any call is paid for, if no model-written test could show the goal."""
+    task, command = site.task, site.toolchain.test
+    if not plan.ensemble.fills("test"):
+        raise InputError(
+            f"No test of {task.name} that counts fails, so no patch could be told from none. A language "
+            "model could write tests for the goal, but the offline engine cannot read it. Name a model with "
+            "models=, or add a test that fails until the goal is met."
+        )
+    if pytest_arguments(command) is None:
+        path, _ = written.place(task, site.snapshot, criteria)
+        probing = partial(
+            plan.settings.executor.run, partial(written.probe, task, criteria, path), fresh=True
+        )
+        if flaw := (await steps.do(Tryout, "probe", path, probing, timed=False)).flaw:
+            raise InputError(flaw)
+
+
 async def _judge_start(candidate: Candidate, steps: Steps, cascade: Cascade) -> Scored:
     # With a given patch or a score the start may pass, and only a new process can show that.
     judging = partial(cascade.evaluate, candidate, fresh=bool(candidate.changes or cascade.task.score))
-    place = "blind" if cascade.criteria.blind else "evaluate"  # It is judged again once there are tests.
-    evaluation = await steps.do(Evaluation, place, candidate.id, judging, timed=False)
+    evaluation = await steps.do(Evaluation, _place(cascade.criteria), candidate.id, judging, timed=False)
     if evaluation.rejected and evaluation.stage != "tests":
         raise InputError(
             f"The start does not get through the cascade's {evaluation.stage} stage. {evaluation.rejected}"
         )
     return Scored(candidate, evaluation, edits.size(candidate))
+
+
+def _place(criteria: Criteria) -> str:
+    return "blind" if criteria.blind else "evaluate"

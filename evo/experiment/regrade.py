@@ -57,8 +57,8 @@ class _Stored:
     ending: Ending
     task_version: str
     """Of the task that gave `ending`."""
-    task: tuple[str, str | None, str | None]
-    """The keys `task`, `goal` and `test`."""
+    task: tuple[str, str | None, str | None, bool]
+    """The keys `task`, `goal` and `test`, and whether the run set the failing tests aside."""
 
 
 def regrade(
@@ -124,9 +124,9 @@ def _read(folder: Path, status: str, places: Mapping[str, str]) -> _Stored:
     place = places.get(header.task) or config.get("task", "")
     *_, last = journal.read(folder, Ending)
     version = last.key.partition("-")[0] if last.place == REGRADE else task_version(header.identity)
-    return _Stored(
-        folder, header, last.parse(Ending), version, (place, config.get("goal"), config.get("test"))
-    )
+    aside = (config.get("wish") or {}).get("reproduce") == "always"
+    task = place, config.get("goal"), config.get("test"), aside
+    return _Stored(folder, header, last.parse(Ending), version, task)
 
 
 async def _grade_all(
@@ -145,13 +145,14 @@ async def _grade_all(
 
 
 async def _grade_task(runs: Sequence[_Stored], kind: Kind, workers: int) -> list[Regrade]:
-    place, goal, test = runs[0].task
+    place, goal, test, aside = runs[0].task
     advice = " If the task has moved, name its new place with --task."
     try:
         task, advice = load_task(place, goal=goal, test=test), ""
         wish = any(run.ending.written_tests is not None for run in runs)
-        async with judging(task, sandbox=kind, workers=workers, wish=wish) as (cascade, snapshot):
-            grader = _Grader(cascade, snapshot, kind)
+        judged = replace(task, must_pass=()) if aside else task
+        async with judging(judged, sandbox=kind, workers=workers, wish=wish) as (cascade, snapshot):
+            grader = _Grader(replace(cascade, task=task), snapshot, kind)
             return await all_of(map(grader.regrade, runs))
     except EvoError as error:
         return [Regrade(run.folder, problem=f"{error}{advice}") for run in runs]

@@ -93,7 +93,8 @@ class Search:
             job = partial(written.try_out, task, cascade.criteria, Candidate(snapshot, {path: text}))
             return await cascade.executor.run(job, fresh=True)
 
-        text = await reproduce(arena.run, arena.start, path, example, self._settings.wish.attempts, try_out)
+        where = {"path": path, "example": example, "command": arena.site.toolchain.test}
+        text = await reproduce(arena.run, arena.start, where, self._settings.wish.attempts, try_out)
         if text:
             self._arena = await arena.with_tests(written.guided(task, cascade.criteria), {path: text})
         return bool(text)

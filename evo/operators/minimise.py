@@ -9,8 +9,8 @@ from evo.runtime import BudgetReachedError, Run
 
 
 async def minimise(run: Run, winner: Scored) -> Scored:
-    """A part of `winner` that does as well, and of which no single hunk can go; all of it in a blind run."""
-    if run.blind:
+    """A part of `winner` that does as well, and of which no single hunk can go; all, if tests cannot tell."""
+    if run.blind or run.keep_whole:
         return winner
     with suppress(BudgetReachedError):
         smallest = winner

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -20,16 +20,18 @@ _CODE = re.compile(r"^ {0,3}(`{3,})[^`\n]*\n(.*?)^ {0,3}\1", re.MULTILINE | re.D
 async def reproduce(
     run: Run,
     start: Scored,
-    path: str,
-    example: str,
+    where: Mapping[str, str],
     attempts: int,
     try_out: Callable[[str], Awaitable[Tryout]],
 ) -> str | None:
-    """The text of a test file `path` that the original code fails. Each attempt is told how the last went."""
+    """The text of a test file that the original code fails. Each attempt is told how the last went.
+
+    `where` holds the file's `path`, an `example` from beside it, and the `command` that is to run it.
+    """
     brief, writers = await opening_brief(run, start), run.speakers("test")
     for index in range(attempts):
         step, writer = run.step("reproduce", index), writers[index % len(writers)]
-        messages = run.prompts.about("reproduce", brief, step.rng, path=path, example=example)
+        messages = run.prompts.about("reproduce", brief, step.rng, **where)
         blocks = [code for _, code in _CODE.findall(await writer.answer(step, messages))]
         # A reply may also quote the code under test, or a command.
         text = max(blocks, key=lambda code: ("test" in code.lower(), len(code)), default="")

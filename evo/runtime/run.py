@@ -53,6 +53,10 @@ class Run:
     stop_when_solved: InitVar[bool]
     blind: bool = False
     """No test of the task's own shows the goal, so tests cannot tell which parts of a patch are needed."""
+    keep_whole: bool = False
+    """The user typed a goal, of which the tests may show only a part."""
+    verdicts: str = "evaluate"
+    """The place of its evaluations. Those from before a wish has its tests must not be read back later."""
     roles: Mapping[Role, Sequence[Speaker]] = field(default_factory=dict)
     """The agents that the user has named for a role."""
     person: Person | None = None
@@ -186,7 +190,7 @@ class Run:
         With a `descent`, the evaluation may be provisional.
         """
         # A proposal never reads a full run back, or its verdict would depend on what a smaller budget did.
-        place = "screen" if descent else "evaluate"
+        place = "screen" if descent else self.verdicts
         found = None if descent else self.steps.journal.find(Evaluation, "screen", digest(candidate.id))
         if found is None or found.provisional:
             judging = partial(self.judge.evaluate, candidate, descent=descent)

@@ -99,6 +99,52 @@ def test_an_unrelated_failure_is_set_aside_on_request(app):
     write(app, {"tests/test_other.py": "def test_broken():\n    assert False\n"})
     result = run(app, "wish.reproduce=always", "review=none", candidates=1, reproduce=FAILS, propose=HEALTH)
     assert (result.solved, result.best.tests_total) == (True, 3)
+    assert [(each.problem, each.changed) for each in evo.grade(result.folder)] == [(None, False)]
+
+
+def test_a_typed_goal_keeps_its_part_of_the_patch_beside_an_unrelated_failure(app, caplog):
+    write(app, {"a.py": "A = 0\n", "tests/test_other.py": "from a import A\ndef test_broken(): assert A\n"})
+    result = run(app, "review=none", candidates=1, propose=HEALTH + block("a.py", "A = 0", "A = 1"))
+    assert "/health" in result.patch
+    assert "wish.reproduce=always" in caplog.text
+
+
+def test_a_scored_task_gets_tests_on_request(tmp_path):
+    task = task_folder(tmp_path / "task", APP, settings={"score": """echo '{"score": 1}'"""})
+    result = run(task, "wish.reproduce=always", "review=none", candidates=1, reproduce=FAILS, propose=HEALTH)
+    assert (result.solved, result.written_tests, result.best.score) == (True, ("tests/test_wish.py",), 1)
+
+
+def test_a_command_that_tells_only_its_status_is_guided_too_if_it_runs_the_new_file(tmp_path):
+    case = "import unittest, app\nclass T(unittest.TestCase):\n def test(_): assert app.route({!r}) == 200\n"
+    app = write(tmp_path / "app", {"app.py": APP["app.py"], "test_app.py": case.format("/")})
+    replies = {"reproduce": f"```\n{case.format('/health')}```", "propose": HEALTH, "candidates": 1}
+    result = run(app, "test=python -m unittest", "review=none", **replies)
+    assert (result.solved, result.written_tests) == (True, ("test_wish.py",))
+    assert "`python -m unittest`" in prompts(result, "reproduce")[0]
+    with pytest.raises(InputError, match=r"would not run a new test file, test_wish\.py"):
+        run(app, "test=python -m unittest test_app", **replies)
+    with pytest.raises(InputError, match="cannot be set aside"):
+        run(app, "test=false", "wish.reproduce=always", **replies)
+
+
+class Curious:
+    """Has the code tested before it writes the tests, as an agent with tools may."""
+
+    name = "curious"
+
+    async def edit(self, step, brief):
+        assert list(brief.parent.evaluation.failing) == ["tests/test_wish.py::test_0"]
+        return {"app.py": APP["app.py"].replace('== "/"', 'in ("/", "/health")')}
+
+    async def answer(self, step, messages):
+        await step.run.evaluate(step.run.best.candidate)
+        return FAILS
+
+
+def test_a_verdict_from_before_the_tests_were_written_is_not_read_back(app):
+    keys = "models=curious", f"+agents.curious._target_={__name__}.Curious", "review=none", "tracking=none"
+    assert evo.run(*keys, "budget.candidates=1", task=app, goal=WISH).solved
 
 
 def test_a_wrong_model_written_test_has_no_say_in_the_hidden_grade_and_a_raised_budget_goes_on(tmp_path):
