@@ -74,7 +74,8 @@ def read_documents(name: str, task: Task | None = None, leave_out: Iterable[Path
 def _answers(task: Task) -> list[Path]:
     """Where the task's answer really lies: any of these may be a link."""
     own = [each for each in task.folder.iterdir() if each.name.lower() in _ANSWERS] if task.folder else []
-    return [each.resolve() for each in (*own, *task.trees[1:])]
+    # A task with no answer of its own may be a mere copy of the user's tree, as on a branch of evo's.
+    return [each.resolve() for each in (*own, *task.trees[1:])] if own else []
 
 
 def _choose(folder: Path, barred: set[Path]) -> list[str]:

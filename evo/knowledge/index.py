@@ -21,11 +21,14 @@ from evo.knowledge.documents import Documents
 from evo.knowledge.retrieval import EMBEDDED, Retrieval
 from evo.knowledge.splitting import Piece, split
 from evo.knowledge.store import Store, Vector
+from evo.knowledge.words import by_words, fused
 
 log = logging.getLogger(__name__)
 
 MAX_PASSAGES = 50_000
 _BATCH = 32
+_DEPTH = 50
+"""How far down each ranking is read before they are fused."""
 _WORTH_A_NOTICE = 200
 
 
@@ -51,7 +54,14 @@ class Index:
         self.name = f"evo_{digest([owner, str(documents.folder), embed.id])}"
 
     def search(self, queries: Sequence[str], count: int) -> list[list[Passage]]:
-        """For each query the `count` nearest passages. Of two that tie, the one in the earlier file wins."""
+        """For each query the `count` best passages, by meaning and by words together."""
+        pieces, depth = list(self._pieces.values()), max(count, _DEPTH)
+        worded = by_words((each.meaning for each in pieces), queries, depth)
+        rankings = map(fused, self._by_meaning(queries, depth), worded)
+        return [[pieces[place].passage for place in ranking[:count]] for ranking in rankings]
+
+    def _by_meaning(self, queries: Sequence[str], count: int) -> list[list[int]]:
+        """The places of each query's nearest passages. Of two that tie, the earlier wins."""
         vectors = list(map(self._embed, queries))
         with self._locked() as folder, self._open(folder) as store:
             self._update(store)
@@ -59,7 +69,7 @@ class Index:
             # The lock does not reach to another machine, which may hold other files at the same path.
             if not self._pieces.keys() <= store.ids():
                 raise MachineryError(f"Another client changed the index {self.name} during the search.")
-        return [[self._pieces[key].passage for key in keys] for keys in found]
+        return found
 
     @contextmanager
     def _locked(self) -> Iterator[Path]:
@@ -97,15 +107,15 @@ class Index:
                 raise EvoError("Indexing was stopped.")
             store.add({key: self._embed(self._pieces[key].meaning) for key in new[start : start + _BATCH]})
 
-    def _nearest(self, store: Store, query: Vector, count: int) -> list[str]:
+    def _nearest(self, store: Store, query: Vector, count: int) -> list[int]:
         """Stores order ties as they like, so more is asked for until no tie can be left outside."""
         limit = 2 * count
         while True:
             found = store.nearest(query, limit)
-            ours = ((-score, self._order[key], key) for key, score in found if key in self._order)
+            ours = ((-score, self._order[key]) for key, score in found if key in self._order)
             best = sorted(ours)[:count]
             if len(found) < limit or (len(best) == count and -best[-1][0] > found[-1][1]):
-                return [key for *_, key in best]
+                return [place for _, place in best]
             limit *= 4
 
 
