@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+from evo.evaluation.toolchain.installation import installation
 from tests.evaluation.judging import judging
 from tests.evaluation.test_toolchain import make_venv
 from tests.tasks import task_folder, write
@@ -87,3 +88,10 @@ def test_links_and_variables_open_a_private_folder_only_with_consent(tmp_path, p
     assert not reads(env=env)
     monkeypatch.setenv("EVO_READABLE", str(private))
     assert reads(env=env)
+
+
+def test_a_version_manager_is_readable_only_if_its_shims_are_on_the_users_path(tmp_path, monkeypatch):
+    shim = write(tmp_path / ".pyenv/shims", {"python3": ""}) / "python3"
+    assert installation(shim, tmp_path / "copy", []).prefixes == ()
+    monkeypatch.setenv("PATH", str(shim.parent))
+    assert installation(shim, tmp_path / "copy", []).prefixes == (tmp_path / ".pyenv",)

@@ -42,6 +42,8 @@ def installation(executable: Path, root: Path, trees: Sequence[Path]) -> Install
         added = (entry for folder in prefix.glob(_PACKAGES) for entry in _added(folder))
         outside = [each for each in added if not any(map(each.resolve().is_relative_to, (root, *trees)))]
         extras += outside if prefix in users else permitted(outside, prefixes)
+    if executable.parent.name == "shims" and str(executable.parent) in os.get_exec_path():
+        prefixes.append(own)  # pyenv, with all its versions.
     # The top of ~/.local also holds the user's data and credentials.
     folders = (part for each in prefixes for part in _parts(each))
     return Installation(tuple(folders), tuple(extras), own in users)
