@@ -101,6 +101,8 @@ class Result:
         """Why `ci=true` does not let it pass, given the `least` confidence of the reviewers; or `None`."""
         if not self.accepted:
             return None if self.stop_reason == "planned" else "No patch was accepted."
+        if not self.patch:
+            return "No patch beat the unpatched code."
         if least and self.confidence is None:
             return "No reviewer rated the patch. Raise the budget, or set review.min_confidence=0."
         if least and self.confidence is not None and self.confidence < least:
