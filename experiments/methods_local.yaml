@@ -8,7 +8,7 @@ window: 2
 
 models:
   fast:
-    max_tokens: 200
+    max_tokens: 400
 
 prompts:
   tokens: 300
