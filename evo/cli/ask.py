@@ -1,5 +1,6 @@
 """`evo ask`."""
 
+import logging
 import re
 import shlex
 from argparse import Namespace
@@ -22,6 +23,8 @@ from evo.journal import Entry
 from evo.journal.debates import Speech
 from evo.journal.records import CUT_SHORT
 
+log = logging.getLogger(__name__)
+
 
 def ask(arguments: Namespace) -> int:
     """`evo ask`."""
@@ -42,6 +45,8 @@ def ask(arguments: Namespace) -> int:
             stream.finish(found)
         if target:
             debates.save(found, target)
+    elif result.stop_reason == "minutes":
+        log.warning("budget.minutes was used up before the debate began.")
     if not arguments.json:
         _say_how_to_go_on(arguments, result, plan)
     if result.stop_reason == "interrupted":

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 from random import Random
@@ -22,6 +22,12 @@ MOST_REQUESTS = 2000
 
 class KilledError(BaseException):
     """Stands for `kill -9`: nothing may catch it."""
+
+
+def _require(holds: object, problem: str) -> None:
+    """Unlike `assert`, it also works under `python -O`."""
+    if not holds:
+        raise AssertionError(problem)
 
 
 def able(asked: Asked) -> str:
@@ -67,7 +73,7 @@ class Subject:
         settings, made = Settings.of(self.config), count(1)
 
         def bounded(asked: Asked) -> str:
-            assert next(made) <= MOST_REQUESTS, f"It made over {MOST_REQUESTS} requests, and did not end."
+            _require(next(made) <= MOST_REQUESTS, f"It made over {MOST_REQUESTS} requests, and did not end.")
             return say(asked)
 
         agent = Puppet(bounded, timing=Random(timing))
@@ -94,35 +100,41 @@ def _course(played: Played) -> object:
 
 def gains_with_an_able_model(subject: Subject) -> None:
     played, _ = subject.play()
-    assert played.winner.beats(played.start), "It hands in nothing better than the start."
-    assert played.ledger.candidates, "It proposes nothing through run.window or run.attempt."
+    _require(played.winner.beats(played.start), "It hands in nothing better than the start.")
+    _require(played.ledger.candidates, "It proposes nothing through run.window or run.attempt.")
     winner = played.winner.candidate
     passing = sum(any(f"{name} = 1" in text.splitlines() for text in winner.values()) for name in SWITCHES)
-    assert played.winner.evaluation.tests_passed == passing, "Its winner has another candidate's evaluation."
+    _require(
+        played.winner.evaluation.tests_passed == passing, "Its winner has another candidate's evaluation."
+    )
 
 
 def ends_when_every_reply_is_junk(subject: Subject) -> None:
     for junk in ("I cannot say.", "{[```\n1. \n- : 9\n"):
         played, _ = subject.play(lambda _, junk=junk: junk)  # type: ignore[misc]
-        assert not played.winner.candidate.changes, "It hands in a patch that no model wrote."
+        _require(not played.winner.candidate.changes, "It hands in a patch that no model wrote.")
 
 
 def obeys_each_budget(subject: Subject) -> None:
     for most in (0, 1, 3):
         played, _ = subject.play(budget=Budget(candidates=most))
-        assert played.ledger.candidates <= most, f"It made more than {most} candidates."
-        assert not played.start.beats(played.winner), "It hands in a patch that is worse than the start."
+        _require(played.ledger.candidates <= most, f"It made more than {most} candidates.")
+        _require(not played.start.beats(played.winner), "It hands in a patch that is worse than the start.")
     for limit, budget in (("usd", Budget(40, usd=0.05)), ("tokens", Budget(40, tokens=2 * WORST.tokens))):
         played, _ = subject.play(lambda _: "No edit.", budget)
-        assert getattr(played.ledger.charged, limit) <= getattr(budget, limit), f"It passed budget.{limit}."
-        assert played.stop_reason == limit, f"At budget.{limit}, it stopped as `{played.stop_reason}`."
+        _require(
+            getattr(played.ledger.charged, limit) <= getattr(budget, limit), f"It passed budget.{limit}."
+        )
+        _require(played.stop_reason == limit, f"At budget.{limit}, it stopped as `{played.stop_reason}`.")
 
 
 def does_not_depend_on_timing(subject: Subject) -> None:
     first, *others = (subject.play(timing=timing) for timing in range(4))
     for played, asked in others:
         same = _course(played) == _course(first[0]) and Counter(asked) == Counter(first[1])
-        assert same, "The same seed gave another run. Draw from step.rng, and read your state at the launch."
+        _require(
+            same, "The same seed gave another run. Draw from step.rng, and read your state at the launch."
+        )
 
 
 def resumes_after_a_kill_and_buys_nothing_twice(subject: Subject) -> None:
@@ -140,16 +152,21 @@ def resumes_after_a_kill_and_buys_nothing_twice(subject: Subject) -> None:
             subject.play(dying, at=folder)
         except KilledError:
             resumed, more = subject.play(at=folder, timing=1)
-            assert Counter(bought + more) == Counter(asked), (
-                f"After a kill at reply {last} it asked otherwise."
+            _require(
+                Counter(bought + more) == Counter(asked), f"After a kill at reply {last} it asked otherwise."
             )
-            assert _course(resumed) == _course(whole), f"After a kill at reply {last} it went another way."
-    assert not subject.play(at=whole.folder)[1], "A finished run made new calls."
+            _require(_course(resumed) == _course(whole), f"After a kill at reply {last} it went another way.")
+    _require(not subject.play(at=whole.folder)[1], "A finished run made new calls.")
 
 
 def goes_on_with_a_raised_budget(subject: Subject) -> None:
+    whole, asked = subject.play()
     short, _ = subject.play(budget=Budget(candidates=3))
-    assert _course(subject.play(at=short.folder)[0]) == _course(subject.play()[0]), "It went another way."
+    _require(_course(subject.play(at=short.folder)[0]) == _course(whole), "It went another way.")
+    poor, bought = subject.play(budget=replace(AMPLE, usd=(whole.ledger.charged.usd or 0) / 2))
+    raised, more = subject.play(at=poor.folder)
+    _require(_course(raised) == _course(whole), "With more dollars it went another way.")
+    _require(Counter(bought + more) == Counter(asked), "With more dollars it asked otherwise.")
 
 
 def does_not_hide_an_outage(subject: Subject) -> None:
@@ -160,7 +177,9 @@ def does_not_hide_an_outage(subject: Subject) -> None:
     try:
         subject.play(down, at=folder)
     except ProviderError:
-        assert _course(subject.play(at=folder)[0]) == _course(subject.play()[0]), "It remembers the outage."
+        _require(
+            _course(subject.play(at=folder)[0]) == _course(subject.play()[0]), "It remembers the outage."
+        )
     else:
         raise AssertionError("It took a provider's failure for a result.")
 

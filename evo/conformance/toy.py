@@ -167,7 +167,7 @@ def play(
     folder: Path, strategy: Strategy, agent: Any, budget: Budget, *, files: Files = FILES, **parts: Any
 ) -> Played:
     """Do, or go on with, the toy run in `folder`. `parts` replace those of its `Run`, such as `review`."""
-    ledger = Ledger()
+    ledger, name = Ledger(), getattr(agent, "name", "toy")
 
     async def go(book: Journal) -> Played:
         steps, judge = Steps(book, ledger, budget), parts.pop("judge", None) or Switchboard()
@@ -176,7 +176,7 @@ def play(
             "goal": "Set the switches.",
             "seed": 0,
             "editable": _Everything(tuple(files)),
-            "agents": {Arm("fast", agent.name, price=1): agent, Arm("strong", agent.name, price=1): agent},
+            "agents": {Arm("fast", name, price=1): agent, Arm("strong", name, price=1): agent},
             "router": Bandit(),
             "review": NoReview(),
             "prompts": Prompts(),

@@ -80,6 +80,8 @@ class Ensemble:
 
     members: tuple[Member, ...]
     budget: Budget
+    only: tuple[Role, ...] = ()
+    """The roles at work in a run that only plans."""
 
     @cached_property
     def _seated(self) -> list[tuple[Member, Agent, float | None]]:
@@ -113,7 +115,11 @@ class Ensemble:
     @property
     def label(self) -> str:
         """The agents' names, as reports give them."""
-        return " + ".join(dict.fromkeys(each.writer.name for each in self.members if each.place in _TIERS))
+        named = {each.place for each in self.members}
+        places = self.only if self.only and named.issuperset(self.only) else (*self.only, *_TIERS)
+        writers = (each.writer for each in self.members if each.place in places)
+        at_work = (each for each in writers if not (self.only and isinstance(each, OfflineAgent)))
+        return " + ".join(dict.fromkeys(each.name for each in at_work))
 
     @property
     def offline(self) -> bool:
@@ -146,7 +152,9 @@ def assemble(settings: Settings) -> Ensemble:
             raise InputError(
                 f"{key}: {where} holds {member.writer.name} twice. Give each model another name."
             )
-    ensemble = Ensemble(tuple(members.values()), settings.budget)
+    judged = "judge" in getattr(settings.strategy, "needs", ())
+    planning: tuple[Role, ...] = ("plan", "judge") if judged else ("plan",)
+    ensemble = Ensemble(tuple(members.values()), settings.budget, planning if settings.plan.only else ())
     _check_places(ensemble, settings)
     if settings.knowledge is not None and ensemble.offline:
         raise InputError(

@@ -113,7 +113,7 @@ class Proposed:
 
 @dataclass(frozen=True)
 class Generation:
-    """The search after a window of proposals. The costs are sums over the proposals taken in so far."""
+    """The search after a window of proposals. Costs sum those so far and the talk before them."""
 
     generation: int
     candidates: int

@@ -59,6 +59,8 @@ async def implement(
         going = [each for each in assignments if not (attempt and done(each))]
         name = "repair" if attempt else operator
         proposals = await run.attempt([partial(_edit, name, each) for each in going])
+        if not proposals:
+            break
         for assignment, proposal in zip(going, proposals, strict=False):
             assignment.proposals.append(proposal)
             scored, before = proposal.scored, assignment.result

@@ -97,8 +97,16 @@ _SECRET = re.compile(
 
 
 def _clip(text: str, characters: int) -> str:
-    text = shed(text, characters)
-    return text if len(text) <= characters else f"{text[:characters]}\n[cut]"
+    """A goal, its plan and an agent's part share the room, so that a long one pushes out no other."""
+    parts = [shed(text, characters)]
+    for heading in ("\n\n# Your part\n\n", "\n\n# Plan\n\n"):
+        if (at := parts[0].rfind(heading)) > 0:
+            parts[:1] = parts[0][:at], parts[0][at:]
+    for done, at in enumerate(sorted(range(len(parts)), key=lambda at: len(parts[at]))):
+        kept = parts[at][: characters // (len(parts) - done)]
+        characters -= len(kept)
+        parts[at] = kept if kept == parts[at] else f"{kept}\n[cut]"
+    return "".join(parts)
 
 
 _JINJA = SandboxedEnvironment(undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True)

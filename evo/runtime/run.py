@@ -16,7 +16,8 @@ from evo import edits
 from evo.core.awaiting import all_of
 from evo.core.candidate import Candidate, digest
 from evo.core.errors import EvoError
-from evo.core.evaluation import Descent, Evaluation, Scored
+from evo.core.evaluation import Evaluation, Scored
+from evo.core.model import Usage
 from evo.core.report import Suspect
 from evo.journal.records import Answer, Localisation, Question, StopReason
 from evo.prompts import Prompts
@@ -27,9 +28,9 @@ from evo.runtime.calls import Calls
 from evo.runtime.proposal import Proposal
 from evo.runtime.protocols import Agent, Judge, Person, Review, Role, Speaker, Strategy
 from evo.runtime.step import Step
-from evo.runtime.steps import Proviso, Steps
+from evo.runtime.steps import Steps
 from evo.runtime.turn import Turn
-from evo.runtime.window import Metrics, Propose, Window
+from evo.runtime.window import SCREEN, Metrics, Propose, Window
 
 T = TypeVar("T")
 
@@ -61,12 +62,16 @@ class Run:
     """The agents that the user has named for a role."""
     person: Person | None = None
     """Who can be asked a question."""
+    head: Scored | None = field(default=None, init=False)
+    """Set by a strategy that may turn `best` down: what it would hand in, if the run were cut short now."""
     ratings: dict[str, float] = field(default_factory=dict, init=False)
     """The reviewers' mean rating of each candidate that they have seen, from 0 to 1."""
     findings: dict[str, list[str]] = field(default_factory=dict, init=False)
     """What they said of it."""
     shared: dict[object, Any] = field(default_factory=dict, init=False)
     """State that agents have in common. Change it only in a step's `turn`."""
+    talk: dict[tuple[str, int], Usage] = field(default_factory=dict, init=False)
+    """What each reply outside a proposal has cost, by the place and the seed of its request."""
     _window: Window = field(init=False)
     _numbers: defaultdict[str, Iterator[int]] = field(default_factory=lambda: defaultdict(count), init=False)
     _suspects: LRUCache[tuple[str, str | None], Localisation] = field(
@@ -77,8 +82,9 @@ class Run:
         self._window = Window(self, start, width, stop_when_solved)
 
     def take_over(self, earlier: "Run") -> None:
-        """Go on from a run that only talked: with the agents that it has left, and its count of steps."""
-        self.agents, self.roles, self._numbers = earlier.agents, earlier.roles, earlier._numbers
+        """Go on from a run that only talked: with the agents that it has left, its steps and their cost."""
+        self.agents, self.roles = earlier.agents, earlier.roles
+        self._numbers, self.talk = earlier._numbers, earlier.talk
 
     async def follow(self, strategy: Strategy, start: Scored) -> Scored:
         """What `strategy` hands in, or the best so far if it runs into a limit. No paid reply is dropped."""
@@ -87,7 +93,7 @@ class Run:
             winner = await strategy.search(self, start)
         except BudgetReachedError as reached:
             await self._window.stop_at(reached)
-            winner = self.best
+            winner = self.head or self.best
         except Exception:
             await self._window.settle(over)
             raise
@@ -111,17 +117,16 @@ class Run:
         It goes on after a pass, so ask `over` between calls. Each proposal that was not refused has the
         verdict of a full run, even a repeat.
         """
-        found = []
-        with suppress(BudgetReachedError):
-            for each in await self._window.batch(jobs):
-                scored = each.scored
-                if each.outcome == "repeat" and not isinstance(each.draft.changes, Exception):
-                    scored = await self.evaluate(
-                        each.parent.candidate.changed(each.draft.changes), each.authors
-                    )
-                    scored = await self.confirm(scored) if scored.evaluation.passed else scored
-                found.append(replace(each, scored=scored and await self.in_full(scored)))
-        return found
+        return [await self._with_verdict(each) for each in await self._window.batch(jobs)]
+
+    async def _with_verdict(self, proposal: Proposal) -> Proposal:
+        changes = proposal.draft.changes
+        if proposal.outcome == "repeat" and not isinstance(changes, Exception):
+            with suppress(BudgetReachedError):
+                scored = await self.evaluate(proposal.parent.candidate.changed(changes), proposal.authors)
+                scored = await self.confirm(scored) if scored.evaluation.passed else scored
+                return replace(proposal, scored=scored)
+        return proposal
 
     @property
     def limit(self) -> StopReason | None:
@@ -146,8 +151,8 @@ class Run:
     @property
     def stop_reason(self) -> StopReason:
         """Why the window closed; `exhausted` if the strategy ended of its own accord."""
-        window = self._window
-        unforced: StopReason = "solved" if self.best.evaluation.passed else "exhausted"
+        window, best = self._window, self.best.evaluation
+        unforced: StopReason = "solved" if best.passed and best.score is None else "exhausted"
         return window.stop_reason or ("solved" if window.solved else self.limit or unforced)
 
     def step(self, name: str, index: int = 0, turn: Turn | None = None) -> Step:
@@ -177,24 +182,12 @@ class Run:
         talking = (agent for agent in reversed(list(self.agents.values())) if isinstance(agent, Speaker))
         return list({agent.name: agent for agent in self.roles.get(role) or talking}.values())
 
-    async def evaluate(
-        self,
-        candidate: Candidate,
-        authors: frozenset[str] = frozenset(),
-        *,
-        descent: Descent | None = None,
-        proviso: Proviso | None = None,
-    ) -> Scored:
-        """Take `candidate` through the cascade. It does not count against `budget.candidates`.
-
-        With a `descent`, the evaluation may be provisional.
-        """
-        # A proposal never reads a full run back, or its verdict would depend on what a smaller budget did.
-        place = "screen" if descent else self.verdicts
-        found = None if descent else self.steps.journal.find(Evaluation, "screen", digest(candidate.id))
+    async def evaluate(self, candidate: Candidate, authors: frozenset[str] = frozenset()) -> Scored:
+        """Take `candidate` through the cascade, in full. It does not count against `budget.candidates`."""
+        found = self.steps.journal.find(Evaluation, SCREEN, digest(candidate.id))
         if found is None or found.provisional:
-            judging = partial(self.judge.evaluate, candidate, descent=descent)
-            found = await self.steps.do(Evaluation, place, candidate.id, judging, timed=True, proviso=proviso)
+            judging = partial(self.judge.evaluate, candidate)
+            found = await self.steps.do(Evaluation, self.verdicts, candidate.id, judging, timed=True)
         return Scored(candidate, found, edits.size(candidate), authors)
 
     async def in_full(self, scored: Scored) -> Scored:

@@ -45,6 +45,8 @@ class Step:
         request = Request(tuple(messages), seed=self.rng.getrandbits(31))
         reply = await self.run.calls.ask(self.place, model, request, self.turn, expendable=self.expendable)
         self.replies.append(reply)
+        if not self.place.startswith("propose/"):
+            self.run.talk[self.place, request.seed] = reply.usage
         return reply
 
     async def once(

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 
 from evo import edits
 from evo.core.candidate import Candidate
-from evo.core.errors import RefusedEditError
-from evo.core.evaluation import Descent, Scored
+from evo.core.errors import EvoError, RefusedEditError
+from evo.core.evaluation import Descent, Evaluation, Scored
 from evo.core.model import Reply, Usage
+from evo.journal import total
 from evo.journal.records import Fingerprint, Generation, Proposed, StopReason
 from evo.runtime.budget import BudgetReachedError
 from evo.runtime.proposal import Draft, ExhaustedError, Proposal
@@ -30,6 +31,10 @@ Metrics = Callable[[], Mapping[str, float]]
 MAX_FINALISTS = 32
 EXHAUSTED_AFTER = 64
 """So many exhausted briefs, with no new candidate between them, end the run."""
+STUCK_AFTER = 1000
+"""A strategy that opens the window so often in a row, and gets nothing, is taken never to end."""
+SCREEN = "screen"
+"""The place of a proposal's first evaluation. It reads no other back, or a smaller budget could sway it."""
 
 
 class Window:
@@ -53,9 +58,11 @@ class Window:
         """Nothing is launched until this proposal is taken in."""
         self._closed: StopReason | None = None
         self._metrics: Metrics = dict
-        self._fruitless = 0
+        self._fruitless = self._idle = 0
         self._unusable = Unusable()
         self._usage = Usage()
+        self._talk = Usage()
+        """What plans, debates and reviews had cost when the latest proposal was taken in."""
         self._repeats = Repeats(run.judge.fingerprint(start.candidate))
         self._asking = self._claiming = Turn()
         self._asking.end()
@@ -63,7 +70,7 @@ class Window:
     async def slide(self, propose: Propose, metrics: Metrics) -> AsyncIterator[Proposal]:
         """See `Run.window`."""
         self._metrics = metrics
-        async for proposal in self._through(lambda: None if self._why_stop() else propose):
+        async for proposal in self._through(lambda: None if self._why_stop() else propose, quick=True):
             yield proposal
         self.stop_reason = self.stop_reason or self._why_stop()
         self.wind_up()
@@ -71,7 +78,8 @@ class Window:
     async def batch(self, jobs: Iterable[Propose]) -> list[Proposal]:
         """See `Run.attempt`."""
         waiting = iter(jobs)
-        return [each async for each in self._through(lambda: None if self.limit else next(waiting, None))]
+        proposals = self._through(lambda: None if self.limit else next(waiting, None), quick=False)
+        return [each async for each in proposals]
 
     @property
     def limit(self) -> StopReason | None:
@@ -88,12 +96,18 @@ class Window:
         self._record_generation()
         self._unusable.tell()
 
-    async def _through(self, upcoming: Callable[[], Propose | None]) -> AsyncIterator[Proposal]:
+    async def _through(
+        self, upcoming: Callable[[], Propose | None], *, quick: bool
+    ) -> AsyncIterator[Proposal]:
+        """If `quick`, the judge may take a shortcut."""
+        self._idle += 1
+        if self._idle > STUCK_AFTER:  # Such a loop never waits, so not even Ctrl-C would end it.
+            raise EvoError("The strategy keeps asking for proposals in vain. It must end once `run.over`.")
         if not self._taken:
             self._record_generation()
         while not self._closed:
             while len(self._flight) < self._width and self._taken > self._held and (propose := upcoming()):
-                self._launch(propose)
+                self._launch(propose, quick)
             if not self._flight:
                 break
             try:
@@ -138,20 +152,20 @@ class Window:
         most = self._run.steps.budget.candidates
         return most is not None and self._taken + len(self._flight) >= most
 
-    def _launch(self, propose: Propose) -> None:
+    def _launch(self, propose: Propose, quick: bool) -> None:
         self._asking, self._claiming = asking, claiming = Turn(self._asking), Turn(self._claiming)
         step = self._run.step("propose", self._taken + len(self._flight), asking)
         if isinstance(draft := propose(step), Draft):
             self._held, draft = step.index, asyncio.sleep(0, draft)
         drafting = asyncio.ensure_future(draft)
         drafting.add_done_callback(asking.end)
-        task = asyncio.create_task(self._attempt(step, drafting, claiming, self.best))
+        task = asyncio.create_task(self._attempt(step, drafting, claiming, self.best, quick))
         task.add_done_callback(claiming.end)
         task.add_done_callback(lambda _: drafting.cancel())
         self._flight.append(task)
 
     async def _attempt(
-        self, step: Step, drafting: Awaitable[Draft], claiming: Turn, best: Scored
+        self, step: Step, drafting: Awaitable[Draft], claiming: Turn, best: Scored, quick: bool
     ) -> Proposal:
         draft = await drafting
         parent = draft.parents[0].candidate
@@ -164,11 +178,12 @@ class Window:
                 step.index, draft, "refused", last.text, usage, str(refusal), problem=last.problem
             )
         proposal = Proposal(step.index, draft, "repeat", edits.diff(parent, candidate), usage)
-        descent = Descent(draft.parents[0].evaluation, step.index)
+        descent = Descent(draft.parents[0].evaluation, step.index) if quick else None
         try:
-            scored = await self._evaluate_once(candidate, proposal.authors, descent, claiming)
+            evaluation = await self._evaluate_once(candidate, step.index, descent, claiming)
         except RepeatError:
             return proposal
+        scored = Scored(candidate, evaluation, edits.size(candidate), proposal.authors)
         if _shows_promise(scored, draft.parents[0], best):
             scored = await self._run.in_full(scored)
         if scored.evaluation.passed and not best.beats(scored):
@@ -176,20 +191,23 @@ class Window:
         return replace(proposal, outcome="judged", reason=scored.evaluation.rejected, scored=scored)
 
     async def _evaluate_once(
-        self, candidate: Candidate, authors: frozenset[str], descent: Descent, claiming: Turn
-    ) -> Scored:
+        self, candidate: Candidate, index: int, descent: Descent | None, claiming: Turn
+    ) -> Evaluation:
         """It does not wait for slower, earlier replies; if one of them makes it a repeat, it never counts."""
 
         async def take() -> Fingerprint:
             return Fingerprint(self._run.judge.fingerprint(candidate))
 
         fingerprint = await self._run.steps.do(Fingerprint, "fingerprint", candidate.id, take, timed=False)
-        self._repeats.claim(fingerprint.value, descent.index)
+        self._repeats.claim(fingerprint.value, index)
         claiming.end()
-        is_first = partial(self._repeats.uphold, fingerprint.value, descent.index, claiming)
-        scored = await self._run.evaluate(candidate, authors, descent=descent, proviso=is_first)
+        is_first = partial(self._repeats.uphold, fingerprint.value, index, claiming)
+        judge = partial(self._run.judge.evaluate, candidate, descent=descent)
+        found = await self._run.steps.do(
+            Evaluation, SCREEN, candidate.id, judge, timed=True, proviso=is_first
+        )
         await is_first()  # An evaluation that is read back has not asked.
-        return scored
+        return found
 
     def _apply(self, draft: Draft) -> Candidate:
         if isinstance(draft.changes, RefusedEditError):
@@ -202,7 +220,9 @@ class Window:
     def _take(self, proposal: Proposal) -> None:
         self._flight.popleft()
         self._taken += 1
+        self._idle = 0
         self._usage += proposal.usage
+        self._talk = total(self._run.talk.values())
         draft, scored = proposal.draft, proposal.scored
         self._fruitless = 0 if scored else self._fruitless + isinstance(draft.changes, ExhaustedError)
         tested = scored and not scored.evaluation.at_best
@@ -238,12 +258,12 @@ class Window:
         return -(-self._taken // self._width)
 
     def _record_generation(self) -> None:
-        best = self.best.evaluation
+        best, usage = self.best.evaluation, self._usage + self._talk
         generation = Generation(
             generation=self._generation,
             candidates=self._taken,
-            tokens=self._usage.tokens,
-            usd=self._usage.usd,
+            tokens=usage.tokens,
+            usd=usage.usd,
             fitness=best.fitness,
             tests_passed=best.tests_passed,
             tests_total=best.tests_total,

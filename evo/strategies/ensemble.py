@@ -42,17 +42,16 @@ class Ensemble:
         if not self.planners:
             return Planned(None, run.goal)
         seats = enumerate(islice(cycle(run.speakers("plan")), self.planners), 1)
-        members = {f"planner {number}": speaker for number, speaker in seats}
-        planners = [Member(name, "", speaker) for name, speaker in members.items()]
+        planners = {f"planner {number}": speaker for number, speaker in seats}
+        members = [Member(name, "", speaker) for name, speaker in planners.items()]
         brief = await opening_brief(run, start)
-        plans = (
-            await debate(run, brief, planners, rounds=1 + self.debate_rounds, style="critique")
-        ).positions
-        if not plans:
+        transcript = await debate(run, brief, members, rounds=1 + self.debate_rounds, style="critique")
+        if not (plans := transcript.positions):
             return Planned(None, run.goal)
-        voters = [("judge", run.speakers("judge")[0])] if self.choice == "judge" else list(members.items())
+        peers = [(each.name, each.speaker) for each in transcript.members]
+        voters = [("judge", run.speakers("judge")[0])] if self.choice == "judge" else peers
         chosen = next(iter(plans)) if self.choice == "first" else await poll(run, plans, voters)
-        return Planned(members[chosen].name, plans[chosen])
+        return Planned(planners[chosen].name, plans[chosen])
 
     async def search(self, run: Run, start: Scored) -> Scored:
         executions = [Assignment(start, arm=arm) for arm in islice(cycle(run.agents), self.executors)]

@@ -103,6 +103,19 @@ def test_bad_input_is_refused_before_a_run_is_made(arguments, said, capsys):
     assert not Path("runs").exists()
 
 
+def test_a_debate_is_labelled_with_those_who_take_part(capsys):
+    keys = ["+agents.a.kind=scripted", "+agents.a.replies.debate=Yes", "roles.plan=a", "roles.judge=a"]
+    assert main(["ask", "Why?", *keys, "tracking=none", "out=run"]) == 0
+    assert capsys.readouterr().out.startswith("A council with a\n")
+    assert "offline engine" not in Path("run/report.md").read_text()
+
+
+def test_it_says_so_if_the_minutes_end_before_the_debate(capsys):
+    keys = ["models=scripted", "models.fast.replies=Yes", "budget.minutes=1e-9", "tracking=none"]
+    assert main(["ask", "Why?", *keys]) == 0
+    assert "before the debate began" in "".join(capsys.readouterr())
+
+
 def test_python_refuses_a_sweep():
     with pytest.raises(InputError, match="make a sweep"):
         evo.ask("Why?", suite="core")

@@ -138,3 +138,13 @@ def test_our_templates_pass_the_check_that_a_users_copy_gets(tmp_path):
 def test_a_faulty_template_is_refused_before_it_is_needed(tmp_path, name, source, message):
     with pytest.raises(InputError, match=message):
         _ = Prompts(dir=str(write(tmp_path, {name: source}))).sources
+
+
+@pytest.mark.parametrize("form", ["diff", "function"])
+@pytest.mark.parametrize("plan", ["Add one.", "Add one." + " Think." * 3000], ids=["short", "long"])
+def test_a_long_goal_pushes_out_neither_the_plan_nor_the_agents_part(form, plan):
+    goal = f"Mend it.{' Do.' * 9000}\n\n# Plan\n\n{plan}\n\n# Your part\n\nOnly the tax."
+    asked = brief({"m.py": "def f():\n    return 1\n"}, ("m.py", 2), goal=goal)
+    shown = getattr(Prompts(), form)(asked, Random(0))[0][1].content
+    assert all(each in shown for each in ("Mend it.", "[cut]", "Add one.", "Only the tax."))
+    assert len(shown) < {"diff": 12_300, "function": 2_800}[form]

@@ -157,7 +157,7 @@ def test_a_failure_of_the_machinery_is_tried_again_and_never_scored(tmp_path, un
 
         async def evaluate(self, candidate, *, fresh=False, descent=None):
             self.broken = self.broken or set()
-            if hasattr(candidate, "id") and candidate.id not in self.broken:
+            if candidate.changes and candidate.id not in self.broken:
                 self.broken.add(candidate.id)
                 raise MachineryError("The sandbox died.")
             return await super().evaluate(candidate)

@@ -50,12 +50,20 @@ class Hiding(Greedy):
         return run.best
 
 
+class Endless(Greedy):
+    async def search(self, run, start):
+        while not run.best.evaluation.passed:
+            await super().search(run, start)
+        return run.best
+
+
 @pytest.mark.parametrize(
     ("strategy", "check"),
     [
         (Unseeded, "does not depend on timing"),
         (Unseeded, "resumes after a kill and buys nothing twice"),
         (Idle, "gains with an able model"),
+        (Endless, "obeys each budget"),
         (Hiding, "does not hide an outage"),
     ],
 )
@@ -67,7 +75,7 @@ def test_the_command_checks_a_strategy_in_a_users_own_module(tmp_path):
     (tmp_path / "mine.py").write_text(
         "class Lazy:\n    async def search(self, run, start):\n        return start\n"
     )
-    done = evo_command("conform", "strategy=mine.Lazy", cwd=tmp_path)
+    done = evo_command("conform", "strategy=mine.Lazy", cwd=tmp_path, env={"PYTHONOPTIMIZE": "1"})
     assert (done.returncode, "FAILED  gains with an able model" in done.stdout) == (1, True)
     assert failures(Greedy) == {}
 

@@ -1,9 +1,11 @@
 import re
+from dataclasses import replace
 
 import pytest
 
-from evo.conformance.toy import SWITCHES, Puppet, switch
-from evo.journal.records import Planned, Poll, Proposed
+from evo.conformance.toy import SWITCHES, Puppet, Switchboard, switch
+from evo.core.errors import ProviderError
+from evo.journal.records import Generation, Planned, Poll, Proposed
 from evo.operators import Panel
 from tests.strategies.bench import configured, play
 
@@ -90,3 +92,42 @@ def test_the_executors_results_seed_evolve(tmp_path):
     played, _ = play(tmp_path, strategy, lambda each: switch(SWITCHES[int(each.place.split("/")[1]) % 6]))
     assert [each.operator for each in played.records(Proposed)] == ["implement"] * 6 + ["crossover"]
     assert played.winner.evaluation.passed
+
+
+def test_a_planner_that_has_failed_is_not_asked_to_vote(tmp_path):
+    def refuse(_):
+        raise ProviderError("No credit.")
+
+    planners = [Puppet(favouring("number 2"), "sound"), Puppet(refuse, "broke")]
+    played, _ = play(tmp_path, ensemble(), favouring(""), roles={"plan": planners})
+    assert [each.reviewer for each in played.records(Poll)[0].ballots] == ["planner 1", "planner 3"]
+    assert played.winner.evaluation.passed
+
+
+def test_generations_bear_the_cost_of_plans_and_votes(tmp_path):
+    played, _ = play(tmp_path, ensemble(), favouring("number 2"))
+    assert [each.tokens for each in played.records(Generation)] == [0, played.ledger.billed.tokens]
+
+
+def test_each_edit_gets_one_full_evaluation_and_no_shortcut(tmp_path):
+    judged = []
+
+    class Hasty(Switchboard):
+        async def evaluate(self, candidate, *, fresh=False, descent=None):
+            judged.append(candidate.id)
+            return replace(await super().evaluate(candidate), provisional=descent is not None)
+
+    strategy = ensemble("planners=0", "fixes=0", "refinements=0")
+    played, _ = play(tmp_path, strategy, lambda each: switch("a", 2 + int(each.place[-1])), judge=Hasty())
+    assert (played.ledger.candidates, len(judged), len(set(judged))) == (4, 5, 5)
+
+
+def test_a_scored_task_is_not_called_solved_when_the_method_ends(tmp_path):
+    class Scoring(Switchboard):
+        async def evaluate(self, candidate, **how):
+            return replace(await super().evaluate(candidate), score=1.0)
+
+    files = {"m.py": "".join(f"{name} = 1\n" for name in SWITCHES)}
+    parts = {"files": files, "judge": Scoring(), "stop_when_solved": False}
+    played, _ = play(tmp_path, ensemble("planners=0", "fixes=0"), lambda _: "No idea.", **parts)
+    assert (played.winner.evaluation.passed, played.stop_reason) == (True, "exhausted")
