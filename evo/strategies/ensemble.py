@@ -72,8 +72,9 @@ class Ensemble:
         return await minimise(run, leader) if self.minimise and not polished else leader
 
     async def _is_sure(self, run: Run, leader: Scored) -> bool:
-        """Whether it passes, and the reviewers, if they give any rating, are confident."""
-        return leader.evaluation.passed and await _rating(run, leader, unrated=1.0) >= self.confidence
+        """Whether it passes with no score to raise, and the reviewers, if they rate it, are confident."""
+        is_done = leader.evaluation.passed and leader.evaluation.score is None
+        return is_done and await _rating(run, leader, unrated=1.0) >= self.confidence
 
     async def _refine(self, run: Run, leader: Scored) -> Scored | None:
         """A better version of `leader`, by the tests or else by the reviewers. Anything else is undone."""
