@@ -113,6 +113,9 @@ def _on_a_copy(branch: Branch, config: Config) -> Config:
     # Unlike a run's usual name, this one stays when the budget is raised.
     unique = digest([identifying(config), tree, (copy / "task.yaml").read_text("utf-8")])[:8]
     out = config["out"] or str(branch.repo.top / RUNS / f"{branch.desk.name}-work-{unique}")
+    if config["strategy"].get("approval", "") is None and not (config["ci"] or task.folder):
+        # The copy is a task folder, on which a team would approve by itself.
+        config = config | {"strategy": config["strategy"] | {"approval": "person"}}
     return config | {"task": str(copy), "out": out}
 
 

@@ -120,10 +120,10 @@ class Search:
         error: str | None = None,
     ) -> Finish:
         arena, run, criteria = self._arena, self._arena.run, self._arena.cascade.criteria
-        best = best or run.best
+        best = best or run.head or run.best
         rivals = [
             each
-            for each in run.finalists
+            for each in (() if run.head else run.finalists)  # The strategy has not kept those.
             if each.id != best.id and each.evaluation.merit == best.evaluation.merit
         ]
         rivals.sort(key=lambda each: -run.ratings.get(each.id, -1))

@@ -29,7 +29,7 @@ async def hypothesise(
         shown = {"paths": run.editable.paths, "count": count, "failed": list(failed[-TO_THE_PLANNER:])}
         reply = await planners[0].answer(step, run.prompts.about("hypotheses", brief, step.rng, **shown))
         for item in _ITEM.findall(reply):
-            text = " ".join(item.split())[:LONGEST]
+            text = "".join(filter(str.isprintable, " ".join(item.split())))[:LONGEST]  # It goes into git.
             found.setdefault(_gist(text), text)
     barred = {"", *(_gist(each.hypothesis) for each in failed)}
     return [text for gist, text in found.items() if gist not in barred][:count] or [""] * count

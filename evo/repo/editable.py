@@ -35,7 +35,7 @@ _LOADED_BY_THE_RUNNER = (
 )
 _MACHINERY = any_of(*_TEST_SETUP, *_LOADED_BY_THE_RUNNER)
 _RUNNER_MODULES = frozenset(
-    {"pytest", "_pytest", "evo_pytest", "py", "pluggy", "iniconfig", "unittest", "doctest", "ruff"}
+    {"pytest", "_pytest", "evo_pytest", "py", "pluggy", "iniconfig", "unittest", "doctest", "ruff", "mypy"}
 )
 _INTERPRETER = re.compile(r"python[\d.]*|(ba|z)?sh|node|tsx|ruby|perl")
 

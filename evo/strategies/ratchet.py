@@ -1,7 +1,6 @@
 """The ratchet: spikes are tried side by side, machines alone judge them, and only a gain is kept."""
 
 import logging
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, ClassVar
 
@@ -12,7 +11,7 @@ from evo.journal.ratchet import Approach, Halted
 from evo.operators import Assignment, implement
 from evo.operators.hypotheses import as_attempts, hypothesise
 from evo.operators.spikes import best_gain, gains, keep, revert_the_rest
-from evo.runtime import BudgetReachedError, Run
+from evo.runtime import Run
 
 log = logging.getLogger(__name__)
 
@@ -30,28 +29,23 @@ class Ratchet:
     unreviewed: ClassVar[bool] = True
 
     async def search(self, run: Run, start: Scored) -> Scored:
-        head, failed, reverts, number = start, list(self.failed), 0, 0
-        # The window's own best may break a test, so at a limit it is still the head that is handed in.
-        with suppress(BudgetReachedError):
-            while not (run.over or _is_perfect(head)):
-                hypotheses = await hypothesise(run, head, number, self.spikes, failed)
-                spikes = [Assignment(head, each, tried=as_attempts(failed)) for each in hypotheses]
-                await implement(
-                    run,
-                    spikes,
-                    fixes=self.fixes,
-                    done=lambda each: run.over or bool(gains(each)),
-                    operator="spike",
-                )
-                winner = await best_gain(run, spikes)
-                failed += revert_the_rest(run, number, spikes, winner)
-                head, reverts = (keep(run, winner), 0) if winner else (head, reverts + 1)
-                number += 1
-                if reverts == self.reverts and not run.limit:
-                    run.record("breaker", Halted(reverts))
-                    log.info("The circuit breaker halts the search, at strategy.reverts=%d.", reverts)
-                    break
-        return head
+        def done(spike: Assignment) -> bool:
+            return run.over or bool(gains(spike))
+
+        run.head, failed, reverts, number = start, list(self.failed), 0, 0
+        while not (run.over or _is_perfect(run.head)):
+            hypotheses = await hypothesise(run, run.head, number, self.spikes, failed)
+            spikes = [Assignment(run.head, each, tried=as_attempts(failed)) for each in hypotheses]
+            await implement(run, spikes, fixes=self.fixes, done=done, operator="spike")
+            winner = await best_gain(run, spikes)
+            failed += revert_the_rest(run, number, spikes, winner)
+            run.head, reverts = (keep(run, winner), 0) if winner else (run.head, reverts + 1)
+            number += 1
+            if reverts == self.reverts and not run.limit:
+                run.record("breaker", Halted(reverts))
+                log.info("The circuit breaker halts the search, at strategy.reverts=%d.", reverts)
+                break
+        return run.head
 
 
 def _is_perfect(head: Scored) -> bool:

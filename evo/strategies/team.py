@@ -47,7 +47,7 @@ class Team:
         board = Board(job)
         with suppress(BudgetReachedError):
             for number in range(1 + self.replans):
-                if run.limit or (run.over and job.head.evaluation.passed):
+                if run.limit or (number and job.is_finished):
                     break
                 board.post(await planning.tickets(job, number))
                 while not job.satisfied:
@@ -57,4 +57,4 @@ class Team:
                         break
                     await board.advance(tickets)
         board.close()
-        return job.head if job.head.beats(start) else start
+        return job.head

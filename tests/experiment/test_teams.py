@@ -1,6 +1,8 @@
 """A named team's folder, and who approves, in real runs."""
 
 import json
+import os
+import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from evo.core.errors import InputError
 from evo.experiment.team_folder import KEPT_LINES, MAX_CHARTER, TeamFolder
 from evo.journal.records import Call
 from evo.journal.team import Briefing, Consulted, Remembered, history
+from tests.branches.repos import commit, git
 from tests.tasks import FIX_CART, FIX_TAX, SHOP, block, evo_command, records, task_folder, write
 
 PLAN = "## T1: Cart\nNeeds: none\nMend shop/cart.py.\n## T2: Tax\nNeeds: none\nMend shop/tax.py."
@@ -37,6 +40,9 @@ def test_on_a_plain_repository_a_person_approves_and_the_team_remembers_once(tmp
 
     write(home, {"charter.md": "Write only tabs.", "memory/ben.txt": "Mine.\n"})
     (run,) = Path("runs").iterdir()
+    stopped = json.loads((run / "result.json").read_text())
+    assert not stopped["solved"]
+    assert re.findall(r"\+\+\+ b/(.*)", (run / "best.patch").read_text()) == ["shop/cart.py"]  # As approved.
     result = evo.resume(run, "strategy.approval=automatic")
     assert result.solved
     assert "# Gross." in result.patch
@@ -123,3 +129,13 @@ def test_a_folder_that_cannot_be_used_is_explained(home, files, words):
     write(home, files)
     with pytest.raises(InputError, match=words):
         TeamFolder("core").read(["ada"])
+
+
+def test_evo_work_on_ones_own_repository_waits_for_approval(monkeypatch):
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+    git("init", "-q", "-b", "main")
+    git("config", "user.name", "Ada")
+    git("config", "user.email", "ada@example.org")
+    commit(SHOP)
+    assert evo_command("plan", "Mend the shop", *KEYS).returncode == 0
+    assert "Merge T1 (Cart)" in evo_command("work", input="").stdout

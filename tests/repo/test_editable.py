@@ -35,6 +35,7 @@ def test_nothing_that_edits_deselects_or_shadows_tests_is_allowed(editable):
             "Makefile",
         ),
         *("pytest.py", "src/_pytest/main.py", "Pluggy.py", "sitecustomize.py", "x.pth", "a.cpython-311.so"),
+        *("mypy.py", "mypy/__main__.py"),
         *("x.dist-info/entry_points.txt", "node_modules/x.js", "src/__pycache__/a.pyc", ".gitignore"),
         *("checks/hidden.py", "checks/hidden.py/x", "tests/server.key", ".env", "local.cfg", "big.py"),
         *("link", "link/a.py", "../a.py", "/etc/x", "src/../tests/tools.py", "src//a.py", ".GIT/config"),

@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from evo.conformance.toy import FILES, SWITCHES, Switchboard, switch
-from evo.core.errors import InputError
+from evo.core.errors import InputError, ProviderError
 from evo.core.evaluation import Evaluation
 from evo.core.report import Finding, Line
 from evo.experiment.composer import Composer
@@ -65,6 +65,26 @@ def test_at_the_end_of_the_budget_it_hands_in_its_head_and_not_the_fittest(tmp_p
     before = sum(3 * (1 + each.seed % 100) / 10_000 for each in asked[:3])
     cut, _ = ratchet(tmp_path / "cut", spikes, files=A_IS_ON, budget=Budget(usd=before + 0.0299))
     assert (cut.stop_reason, cut.winner.id, subjects(cut)) == ("usd", played.winner.id, ["Careful"])
+
+
+def test_a_run_that_is_cut_short_has_its_head_to_hand_in(tmp_path):
+    class CutShort:
+        async def search(self, run, start):
+            with pytest.raises(ProviderError):
+                await configured("ratchet", "strategy.fixes=0").search(run, start)
+            assert run.best.beats(run.head)
+            return run.head
+
+    able = rounds(
+        {"Swap": switch("a", 0, 1) + switch("b") + switch("c") + switch("d"), "Careful": switch("e")}
+    )
+
+    def say(asked):
+        if asked.place == "hypotheses/1":
+            raise ProviderError("It is down.")
+        return able(asked)
+
+    assert subjects(play(tmp_path, CutShort(), say, files=A_IS_ON)[0]) == ["Careful"]
 
 
 class Linted(Switchboard):
@@ -147,6 +167,12 @@ def test_with_no_readable_hypothesis_the_spikes_get_the_task_as_written(tmp_path
         "propose"
     ] * 3
     assert subjects(played) == ["Change m.py"]
+
+
+def test_a_commit_message_holds_no_control_code(tmp_path):
+    replies = {"hypotheses": "1. Set \x1b[2Ja\x07"}
+    played, _ = play(tmp_path, configured("ratchet"), lambda it: replies.get(it.kind, switch("a")), Budget(1))
+    assert subjects(played) == ["Set [2Ja"]
 
 
 def test_tests_that_a_mended_build_brings_to_light_are_no_regressions():

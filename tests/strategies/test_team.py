@@ -214,14 +214,39 @@ def test_a_scored_task_keeps_only_what_does_not_lower_the_score(tmp_path, team):
     assert len(prompts(asked, "review")) == 2
 
 
-@pytest.mark.parametrize(("blind", "last"), [(False, "dropped"), (True, "done")])
-def test_a_pass_ends_the_job_unless_a_model_wrote_the_tests(tmp_path, team, blind, last):
+@pytest.mark.parametrize(
+    ("how", "last"), [({}, "dropped"), ({"blind": True}, "done"), ({"keep_whole": True}, "done")]
+)
+def test_a_pass_ends_the_job_unless_the_tests_may_miss_a_part_of_the_goal(tmp_path, team, how, last):
     def document(asked):
         return switch("a", "1\n# On.", 1) if ticket_of(asked) == "T2" else None
 
     plan = f"## T1: All\nSet {SWITCHES}.\n## T2: Words\nNeeds: T1\nSay so."
-    played, _ = play(tmp_path, team, crew(plan, propose=document), blind=blind)
+    played, _ = play(tmp_path, team, crew(plan, propose=document), **how)
     assert course(played, "T2")[-1] == last
+
+
+def test_no_plan_follows_a_pass_that_has_no_score(tmp_path, team):
+    _, asked = play(tmp_path, replace(team, replans=3), crew(), stop_when_solved=False)
+    assert len(prompts(asked, "plan")) == 1
+
+
+def test_merged_groundwork_is_handed_in_though_no_test_shows_it(tmp_path, team):
+    played, _ = play(tmp_path, team, crew("## T1: Prepare", propose=lambda _: switch("a", "0\nready = 2")))
+    assert "ready = 2" in played.winner.candidate["m.py"]
+
+
+def test_a_ticket_that_lets_a_test_file_load_has_not_broken_its_tests(tmp_path, team):
+    class OneFile(Switchboard):
+        async def evaluate(self, candidate, **how):
+            found = await super().evaluate(candidate)
+            failing = (
+                {f"t.py::{each}" for each in found.failing} if "a = 1" in candidate["m.py"] else {"t.py"}
+            )
+            return replace(found, failing=frozenset(failing), tests_passed=found.tests_passed + 1)
+
+    played, _ = play(tmp_path, team, crew(CHAIN), judge=OneFile())
+    assert course(played, "T1") == course(played, "T2") == STAGES
 
 
 def test_the_end_of_the_budget_hands_in_what_is_merged_and_a_raised_one_goes_on(tmp_path, team):

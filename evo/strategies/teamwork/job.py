@@ -9,6 +9,7 @@ from evo.core.errors import EvoError
 from evo.core.evaluation import Scored
 from evo.journal.records import Question
 from evo.journal.team import DONE, DROPPED, TODO, Briefing, Consulted, Order
+from evo.operators.spikes import regressions
 from evo.runtime import Run
 from evo.strategies.teamwork.staff import seat
 
@@ -55,7 +56,7 @@ class Ticket:
 
 
 class Job:
-    """One run of a `team`. `head` holds all that has been merged."""
+    """One run of a `team`."""
 
     def __init__(self, team: "Team", run: Run, start: Scored) -> None:
         self.team = team
@@ -66,10 +67,26 @@ class Job:
         self.briefing = run.steps.journal.find(Briefing, *BRIEFING) or Briefing()
 
     @property
+    def head(self) -> Scored:
+        """All that has been merged. Nothing else is handed in, however the run ends."""
+        assert self.run.head
+        return self.run.head
+
+    @head.setter
+    def head(self, merged: Scored) -> None:
+        self.run.head = merged
+
+    @property
     def satisfied(self) -> bool:
-        """Whether the head is the pass that the run stops for. Model-written tests may miss a ticket."""
+        """Whether the head is the pass that the run stops for. Tests may miss a ticket of a typed goal."""
         run = self.run
-        return self.head.evaluation.passed and run.over and not (run.blind or run.limit)
+        return self.head.evaluation.passed and run.over and not (run.blind or run.keep_whole or run.limit)
+
+    @property
+    def is_finished(self) -> bool:
+        """Whether a further plan has nothing to gain."""
+        found = self.head.evaluation
+        return found.passed and (self.run.over or found.score is None)
 
     def free_engineer(self) -> str:
         """The one with the fewest open tickets, and then with the fewest so far."""
@@ -105,8 +122,10 @@ def harm(work: Scored, base: Scored) -> str | None:
     before, after = base.evaluation, work.evaluation
     if after.rejected:
         return f"It was rejected: {after.rejected}"
-    if broken := sorted(after.failing - before.failing):
+    if broken := regressions(before, after):
         return f"It breaks {', '.join(broken[:5])}."
     if base.beats(work):
+        if after.score is None:
+            return "The tests fare worse with it."
         return f"It lowers the score from {before.score} to {after.score}."
     return None
