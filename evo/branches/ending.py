@@ -3,12 +3,13 @@
 import asyncio
 import logging
 import shlex
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from evo.branches import drafts, trees, unsaved
 from evo.branches.applying import TESTS
-from evo.branches.branch import Branch, Commit, message
+from evo.branches.branch import Branch, message
 from evo.branches.checking import check, some
 from evo.branches.patching import patched
 from evo.branches.planning import config_of
@@ -23,6 +24,9 @@ log = logging.getLogger(__name__)
 
 DROPPED = "refs/evo/dropped"
 
+Check = Callable[[Branch, tuple[str, str], str | None, str | None], Sequence[str]]
+"""What fails: from a branch, the trees of its base and of the merge, `--test` and `--sandbox`."""
+
 
 def base_of(branch: Branch, into: str | None) -> tuple[str, str]:
     """The name and the tip of the branch that `branch` is meant for."""
@@ -34,7 +38,12 @@ def base_of(branch: Branch, into: str | None) -> tuple[str, str]:
 
 
 def merge(
-    branch: Branch, *, into: str | None = None, test: str | None = None, sandbox: str | None = None
+    branch: Branch,
+    *,
+    into: str | None = None,
+    test: str | None = None,
+    sandbox: str | None = None,
+    check_with: Check | None = None,
 ) -> str:
     """Squash `branch` onto its base if the tests pass on the result, drop it, and return the base's name."""
     repo, (base, old) = branch.repo, base_of(branch, into)
@@ -48,7 +57,12 @@ def merge(
     else:
         if checkout := repo.checkout_of(base):
             unsaved.overlaps(checkout, ours, merged)  # Or it would refuse only once the tests have run.
-        _test(branch, patch, (ours, merged), test, sandbox)
+        if failing := (check_with or _failing)(branch, (ours, merged), test, sandbox):
+            hint = " If the patch needs your unsaved work, commit that first." if repo.unsaved() else ""
+            raise EvoError(
+                f"The merged result does not pass: {some(failing)}. "
+                f"Nothing was changed.{hint} Mend {branch.name}, or drop it with evo abort."
+            )
         try:
             _advance(repo, base, old, repo.commit(merged, old, f"{branch.summary(patch)}\n"))
         except GitError as error:
@@ -101,11 +115,9 @@ def _advance(repo: Repository, base: str, old: str, new: str) -> None:
         repo.advance(base, old, new)
 
 
-def _test(
-    branch: Branch, patch: Commit, pair: tuple[str, str], test: str | None, sandbox: str | None
-) -> None:
+def _failing(branch: Branch, pair: tuple[str, str], test: str | None, sandbox: str | None) -> Sequence[str]:
     repo, (ours, merged) = branch.repo, pair
-    if run := branch.run_of(patch):
+    if run := branch.run_of(branch.last("patch")):
         config, task, written = run.config, run.task, run.result.written_tests or ()
     else:
         log.warning("The patch's run is gone, so only new tests and those that pass without it count.")
@@ -125,9 +137,5 @@ def _test(
         written=written,
         confined=(sandbox or config.get("sandbox")) != "none",
     )
-    if not (verdict := asyncio.run(checking)).passed:
-        hint = " If the patch needs your unsaved work, commit that first." if repo.unsaved() else ""
-        raise EvoError(
-            f"The merged result does not pass: {some(verdict.failing) or 'the tests ran out of time'}. "
-            f"Nothing was changed.{hint} Mend {branch.name}, or drop it with evo abort."
-        )
+    verdict = asyncio.run(checking)
+    return () if verdict.passed else verdict.failing or ["the tests ran out of time"]

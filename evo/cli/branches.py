@@ -14,6 +14,7 @@ from evo.branches.repository import Repository
 from evo.branches.runs import StoredRun
 from evo.branches.status import status as status_of
 from evo.cli.terminal import console, harmless, short, show_log
+from evo.specs import merging
 
 
 def apply(arguments: Namespace) -> int:
@@ -57,7 +58,10 @@ def merge(arguments: Namespace) -> int:
     """`evo merge`."""
     show_log()
     branch = find(arguments.branch, having="patch")
-    base = ending.merge(branch, into=arguments.into, test=arguments.test, sandbox=arguments.sandbox)
+    check = merging.failing if merging.is_a_night(branch) else None
+    base = ending.merge(
+        branch, into=arguments.into, test=arguments.test, sandbox=arguments.sandbox, check_with=check
+    )
     say(f"{branch.name} is merged into {base}.", "bold green")
     return 0
 

@@ -87,6 +87,10 @@ def auto(arguments: Namespace) -> int:
     specs = {str(each.path.relative_to(night.repo.top)) for each in night.specs}
     if unsaved := [path for path in night.repo.unsaved() if path not in specs]:
         say(f"evo auto sees the committed code, without your unsaved work: {some(unsaved)}")
+    if night.repo.maybe("merge-base", "--is-ancestor", "HEAD", night.tip) is None:
+        say(f"{night.name} lacks your newer commits. To build on those, merge or abort it first.")
+    if (cap := night.settings.budget.usd) is not None:
+        say(f"The night ends at budget.usd={cap:g}.", "dim")
     with night.alone():
         decisions = night.work()
         report = morning.write(night)

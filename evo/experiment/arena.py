@@ -115,9 +115,10 @@ async def _try_tests(plan: Plan, steps: Steps, site: Site, stack: AsyncExitStack
     criteria = await steps.do(Criteria, "baseline", snapshot.added or None, measuring, timed=False)
     if is_wish and settings.wish.reproduce == "always":
         criteria = written.regardless(criteria, site.toolchain)
+    is_open = is_wish and settings.wish.reproduce == "auto"
     if criteria.blind and not settings.plan.only:
         await _check_wish(plan, steps, site, criteria)
-    elif is_wish and settings.goal and (failing := criteria.targets | criteria.awaited):
+    elif settings.goal and is_open and (failing := criteria.targets | criteria.awaited):
         log.warning(
             "What fails already is taken to show the goal, such as %s. "
             "If that has nothing to do with it, add wish.reproduce=always.",
@@ -135,6 +136,11 @@ async def _try_tests(plan: Plan, steps: Steps, site: Site, stack: AsyncExitStack
 async def _check_wish(plan: Plan, steps: Steps, site: Site, criteria: Criteria) -> None:
     """Raise `InputError`, before any call is paid for, if no model-written test could show the goal."""
     task, command = site.task, site.toolchain.test
+    if plan.settings.wish.reproduce == "never":
+        raise InputError(
+            f"No test of {task.name} that counts fails, so no patch could be told from none. "
+            "Name or add a test that fails until the goal is met."
+        )
     if not plan.ensemble.fills("test"):
         raise InputError(
             f"No test of {task.name} that counts fails, so no patch could be told from none. A language "

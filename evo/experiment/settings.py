@@ -37,7 +37,7 @@ class GivenPlan:
 class Wish:
     """The keys beneath `wish`."""
 
-    reproduce: Literal["auto", "always"] = "auto"
+    reproduce: Literal["auto", "always", "never"] = "auto"
     attempts: Annotated[int, Interval(ge=1, le=100)] = 3
 
 

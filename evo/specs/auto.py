@@ -25,7 +25,7 @@ from evo.experiment.settings import Config, Settings
 from evo.sandbox import discard
 from evo.specs import shelf
 from evo.specs.nights import GOOD, SETTLED, Decision, Night, State, stem
-from evo.specs.proof import Proof, Prover
+from evo.specs.proof import Proof, Prover, Suite, proof_of
 from evo.specs.spec import Spec
 
 log = logging.getLogger(__name__)
@@ -44,7 +44,7 @@ class Auto:
 
     def __post_init__(self) -> None:
         self.settings = Settings.of(self.config)
-        assemble(self.settings)  # So that a missing key is told once, and at once.
+        _ = assemble(self.settings).agents  # So that a missing key or price is told once, and at once.
         self.task = replace(user_task(self.config), hidden={}, score=None)
         self.repo, self.name = Repository.around(self.task.repo), PREFIX + self.name.removeprefix(PREFIX)
         self.specs = shelf.read_all(shelf.find(self.task.repo))
@@ -103,7 +103,7 @@ class Auto:
         decide = partial(Decision, spec.name, spec.version)
         if spec.problems:
             return decide("malformed", " ".join(f"Line {line}: {text}" for line, text in spec.problems[:5]))
-        proof = self._proof(spec)
+        proof = proof_of(spec, self.branch)
         try:
             if proof and not self._prover.lacking(proof, self.tip):
                 written = proof.tests if proof.written else ()
@@ -115,14 +115,9 @@ class Auto:
             return decide("waiting", self.halted) if self.halted else self._carry_out(spec, proof)
         except InputError as error:
             return decide("refused", str(error))
-
-    def _proof(self, spec: Spec) -> Proof | None:
-        """The spec's own; or the tests that were written for it, if it is on the branch."""
-        if spec.tests or spec.test:
-            return Proof(spec.test, spec.tests)
-        commits = branch.commits if (branch := self.branch) else ()
-        ours = (each.trailers for each in commits if each.trailers.get("Spec") == spec.version)
-        return next((Proof(None, (each["Tests"],), written=True) for each in ours if "Tests" in each), None)
+        except EvoError as error:  # There is still a report in the morning.
+            self.halted, self.error = str(error), True
+            return decide("waiting", self.halted)
 
     def _carry_out(self, spec: Spec, proof: Proof | None) -> Decision:
         before = self.tip
@@ -134,7 +129,7 @@ class Auto:
             return Decision(spec.name, spec.version, state, reason, run.folder.name, commit, tests)
 
         if result.error or (result.stop_reason == "usd" and not result.solved):
-            self.halted, self.error = result.error or "budget.usd is used up.", bool(result.error)
+            self.halted, self.error = result.error or "budget.usd is used up. Raise it.", bool(result.error)
             return decide("waiting", self.halted)
         if result.written_tests == () and result.stop_reason == "exhausted":
             return decide("unproven", "No test that a model wrote fails. That does not show that it is met.")
@@ -144,7 +139,7 @@ class Auto:
         trailers = {"spec": spec.version} | ({"tests": written[0]} if written else {})
         trailers |= {} if self.branch else {"base": self._base}
         after = with_tests(self.repo, run, commit_patch(self.repo, run, before, before, None, **trailers))
-        failing = self._prover.broken(run, before, after, own_command=bool(spec.test))
+        failing = self._prover.broken([run], before, after)
         if failing := failing or (self._prover.lacking(proof, after) if proof else []):
             return decide("failed", f"The run solved it, but with its commits these fail: {some(failing)}.")
         self._advance(before, after)
@@ -152,7 +147,7 @@ class Auto:
 
     def _run(self, spec: Spec, proof: Proof | None, commit: str) -> StoredRun:
         config: Config = dict(self.config, goal=spec.text, test=spec.test or self.config["test"], ci=True)
-        config["wish"] = config["wish"] | {"reproduce": "auto" if proof else "always"}
+        config["wish"] = config["wish"] | {"reproduce": "never" if proof else "always"}
         if "failed" in config["strategy"]:
             failed = [*config["strategy"]["failed"], *map(asdict, self.night.failed_before(spec))]
             config["strategy"] = config["strategy"] | {"failed": failed}
@@ -173,6 +168,7 @@ class Auto:
             raise KeyboardInterrupt("Type the same command again to go on.")
         run = StoredRun.at(result.folder)
         run.note(Source(str(Path(self.config["task"]).expanduser().resolve())))
+        run.note(Suite(self.config["test"]))
         return run
 
     def _allowance(self, name: str) -> float | None:
@@ -198,11 +194,7 @@ class Auto:
             )
 
     def _check_again(self, spec: Spec, decision: Decision) -> Decision:
-        if (
-            decision.state not in GOOD
-            or decision.commit in (None, self.tip)
-            or not (proof := self._proof(spec))
-        ):
+        if decision.state not in GOOD or not (proof := proof_of(spec, self.branch)):
             return decision
         try:
             lacking: Sequence[str] = self._prover.lacking(proof, self.tip)

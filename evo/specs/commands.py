@@ -11,14 +11,17 @@ from evo.analysis.result import Result
 from evo.branches.planning import Conduct, config_of
 from evo.branches.runs import user_task
 from evo.core.errors import EvoError, InputError
-from evo.experiment.ensemble import assemble
+from evo.experiment.ensemble import Member, assemble
 from evo.experiment.settings import Config, Settings
 from evo.journal.records import Planned
+from evo.runtime import Budget
 from evo.specs import shelf, writing
 from evo.specs.interview import MOST_QUESTIONS
 
 log = logging.getLogger(__name__)
 
+USUAL_CAP = 2.0
+"""In dollars, for a night that has no other. It is that of the paid presets."""
 _OF_THE_SPEC = ("goal", "plan", "start", "wish.reproduce")
 _NO_MODEL = ("models=scripted", "models.fast.replies=''")
 
@@ -26,7 +29,22 @@ _NO_MODEL = ("models=scripted", "models.fast.replies=''")
 def auto_config(keys: Sequence[str]) -> Config:
     """That of each run, before its spec is filled in. The strategy is the ratchet unless one is typed."""
     _refuse(keys, *_OF_THE_SPEC)
-    return config_of(["strategy=ratchet", *keys], start=None, plan={"text": None, "only": False})
+    config = config_of(["strategy=ratchet", *keys], start=None, plan={"text": None, "only": False})
+    settings, typed = Settings.of(config), {each.partition("=")[0].lstrip("+~") for each in keys}
+    if (
+        settings.budget.usd is None
+        and "budget.usd" not in typed
+        and any(map(_is_paid, assemble(settings).members))
+    ):
+        return config | {"budget": config["budget"] | {"usd": USUAL_CAP}}
+    return config
+
+
+def _is_paid(member: Member) -> bool:
+    """A server of the user's own is taken to be free, unless it is given a price."""
+    _, price = member.seated(Budget())
+    is_own = member.model is None or getattr(member.model, "provider", None) == "endpoint"
+    return bool(price) or (price is None and not is_own)
 
 
 @dataclass

@@ -1,10 +1,12 @@
 """Whether a commit meets a spec. Tests alone say so, in the sandbox and on a new copy."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from evo.branches import trees
+from evo.branches.branch import Branch
 from evo.branches.checking import check
 from evo.branches.copies import copy_task
 from evo.branches.repository import Repository
@@ -17,6 +19,7 @@ from evo.evaluation.baseline import generous
 from evo.evaluation.criteria import EVERYTHING, selects
 from evo.repo import load_task, scratch_folder
 from evo.sandbox import Kind, insist
+from evo.specs.spec import Spec
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,22 @@ class Proof:
     tests: tuple[str, ...]
     written: bool = False
     """The tests are files that a model wrote."""
+
+
+@dataclass(frozen=True)
+class Suite:
+    """The night's `test` key, in the journal of a run whose spec may have replaced it."""
+
+    test: str | None
+
+
+def proof_of(spec: Spec, branch: Branch | None) -> Proof | None:
+    """The spec's own; or the tests that were written for it, if it is on `branch`."""
+    if spec.tests or spec.test:
+        return Proof(spec.test, spec.tests)
+    commits = branch.commits if branch else ()
+    ours = (each.trailers for each in commits if each.trailers.get("Spec") == spec.version)
+    return next((Proof(None, (each["Tests"],), written=True) for each in ours if "Tests" in each), None)
 
 
 @dataclass
@@ -51,21 +70,29 @@ class Prover:
             lacking += failing or ([] if named else [f"{pattern or COMMAND} (did not run)"])
         return ["(the tests ran out of time)"] if report.timed_out else sorted(set(lacking))
 
-    def broken(self, run: StoredRun, before: str, after: str, *, own_command: bool) -> list[str]:
-        """The tests that fail on `after`, although they pass on `before`, are new, or were `run`'s goal."""
+    def meets(self, proof: Proof, commit: str) -> bool:
+        """Whether nothing is lacking. A command that cannot run there meets nothing."""
+        try:
+            return not self.lacking(proof, commit)
+        except InputError:
+            return False
+
+    def broken(self, runs: Sequence[StoredRun], before: str, after: str) -> list[str]:
+        """The tests that fail on `after`, although they pass on `before`, are new, or were a run's goal."""
+        usual = [run for run in runs if run.config["test"] in (None, self.task.test)]
         checking = check(
             self.repo,
             self.task,
             (trees.tree_of(self.repo, before), trees.tree_of(self.repo, after)),
-            searched=[] if own_command else run.records(Criteria),
-            written=run.result.written_tests or (),
+            searched=[each for run in usual for each in run.records(Criteria)],
+            written=[path for run in runs for path in run.result.written_tests or ()],
             confined=self.confined,
         )
         try:
             verdict = asyncio.run(checking)
         except InputError:
-            if own_command and not self.task.test:
-                return []  # The repository has no tests but the spec's own.
+            if runs and not (usual or self.task.test):
+                return []  # The repository has no tests but the specs' own.
             raise
         return [] if verdict.passed else list(verdict.failing) or ["(the tests ran out of time)"]
 

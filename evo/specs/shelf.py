@@ -20,15 +20,19 @@ def find(start: Path) -> Path:
     return next((each / FOLDER for each in places[: top + 1] if (each / FOLDER).is_dir()), start / FOLDER)
 
 
+def paths(folder: Path) -> list[Path]:
+    """The files of the specs in `folder`, by name."""
+    return sorted(filter(_is_spec, folder.glob("*")), key=lambda path: (_naturally(path.stem), path))
+
+
 def read_all(folder: Path) -> list[Spec]:
     """The specs in `folder`, each after those that it depends on, and otherwise by name."""
-    paths = sorted(filter(_is_spec, folder.glob("*")), key=lambda path: (_naturally(path.stem), path))
-    if not paths:
+    if not (found := paths(folder)):
         raise InputError(f'There is no spec in {folder}. Write one with: evo spec "your idea"')
-    if len(paths) > MAX_SPECS:
+    if len(found) > MAX_SPECS:
         raise InputError(f"{folder} is over the limit of {MAX_SPECS} specs. Move some out of it.")
     specs: dict[str, Spec] = {}
-    for spec in map(read, paths):
+    for spec in map(read, found):
         if (first := specs.setdefault(spec.name, spec)) is not spec:
             raise InputError(f"{first.path} and {spec.path} differ only in letter case. Rename one.")
     cycles = {name: _cycle(name, specs) for name in specs}

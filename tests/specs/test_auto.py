@@ -2,7 +2,12 @@ import json
 import re
 from pathlib import Path
 
+import pytest
+
+from evo.core.errors import MachineryError
 from evo.journal.ratchet import Kept
+from evo.specs.auto import Auto
+from evo.specs.commands import auto_config
 from tests.branches.repos import FIX, changed, commit, git, ran, state
 from tests.specs.samples import shelve, spec
 from tests.standin import Response, StandIn
@@ -67,6 +72,8 @@ def test_a_night_builds_spec_on_spec_goes_on_after_an_outage_and_sees_what_broke
     report = Path("runs/auto-auto/1/morning.md").read_text()
     assert "| a_half | done (model-written tests) |" in report
     assert "there is no spec 'nothing'" in report
+    git("restore", "notes.txt")
+    assert "does not pass: the spec notes." in evo("merge", status=1)
 
 
 def test_one_cap_holds_for_the_night_and_the_next_night_knows_what_failed(repo, evo):
@@ -104,6 +111,38 @@ def test_a_patch_that_meets_its_command_and_breaks_the_suite_is_not_committed(re
         "notes.txt",
     ]
     assert (decisions(), git("branch", "--list", "evo/*")) == ({"triples": "failed"}, "")
+
+
+def test_a_merge_runs_the_suite_though_the_last_spec_has_a_command_of_its_own(repo, evo):
+    shelve(two="test: grep -q two notes.txt")
+    with StandIn(model({"two": block("notes.txt", "one", "two")})) as server:
+        assert "wish.reproduce" not in evo("auto", *endpoint(server), *QUICK)
+    commit({"test_notes.py": "def test_one():\n    assert 'one' in open('notes.txt').read()\n"})
+    assert "does not pass: test_notes.py::test_one." in evo("merge", status=1)
+
+
+@pytest.mark.parametrize(
+    ("keys", "cap"),
+    [
+        ([], None),
+        (["models.fast.price=[1,1]"], 2),
+        (["models.fast.price=[1,1]", "budget.usd=null"], None),
+        (["+agents.mine={kind:cli,command:cat}", "roles.plan=mine"], 2),
+    ],
+)
+def test_a_night_that_may_cost_money_has_a_cap_unless_that_is_lifted(repo, keys, cap):
+    with StandIn(model({})) as server:
+        own = ["models=endpoint", f"models.api_base={server.url}", "models.fast.name=mine"]
+        assert auto_config([*own, *keys])["budget"]["usd"] == cap
+
+
+def test_a_failure_of_evos_own_still_leaves_a_night_to_go_on_with(repo):
+    def conduct(config):
+        raise MachineryError("The disk is full.")
+
+    shelve(a=None, b=None)
+    night = Auto(auto_config([]), conduct, "auto")
+    assert [(each.state, each.reason) for each in night.work()] == [("waiting", "The disk is full.")] * 2
 
 
 def test_it_refuses_a_branch_that_is_checked_out_and_keys_that_specs_replace(repo, evo):
