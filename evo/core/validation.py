@@ -42,6 +42,8 @@ def _check(annotation: Any, value: object, key: str) -> object:
         # In a tuple, because pydantic takes no config for a bare dataclass.
         checked = TypeAdapter(tuple[annotation], config=_RULES).validate_python((value,))[0]
     except ValidationError as error:
+        if value is None:
+            raise InputError(f"{key} has no value. Give it one.") from None
         raise InputError(_explain(error, key)) from None
     if isinstance(value, bool) and not isinstance(checked, bool):
         raise InputError(f"{key} cannot be {str(value).lower()}. Input should be a number.")
