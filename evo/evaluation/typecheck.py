@@ -37,14 +37,13 @@ def configured(files: Files) -> str | None:
 class Types:
     """Rejects a patch for a type error that it adds."""
 
-    enabled: bool = True
     timeout: Annotated[float, Gt(0)] = 300
     _original: dict[str, tuple[Finding, ...] | None] = field(default_factory=dict, init=False)
     """By command, its findings on the unpatched code; `None` if it does not work there."""
 
     async def check(self, trial: Trial, so_far: Evaluation) -> Evaluation:
         changes = trial.candidate.changes
-        if not (self.enabled and (command := trial.task.typecheck or configured(trial.candidate.base))):
+        if not (command := trial.task.typecheck or configured(trial.candidate.base)):
             return so_far
         if command not in self._original:
             trial.bench.checkout({})

@@ -111,9 +111,16 @@ class Settings:
 
     @property
     def stages(self) -> dict[str, Stage]:
-        """The cascade's stages in order, less those that are set to null."""
-        present = [name for name, node in self.cascade.items() if node is not None]
-        return {name: component(section(self.cascade, name), f"cascade.{name}") for name in present}
+        """The cascade's stages in order, less those that are null or have `enabled: false`."""
+        nodes = {
+            name: dict(section(self.cascade, name)) for name, node in self.cascade.items() if node is not None
+        }
+        on = [
+            name
+            for name, node in nodes.items()
+            if build(_is_on, {"enabled": node.pop("enabled", True)}, f"cascade.{name}.")
+        ]
+        return {name: component(nodes[name], f"cascade.{name}") for name in on}
 
     @property
     def worker_count(self) -> int:
@@ -121,6 +128,10 @@ class Settings:
         # joblib counts them too, but it loads numpy.
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         return self.workers or min(cores, self.window)
+
+
+def _is_on(enabled: bool) -> bool:
+    return enabled
 
 
 def section(config: Mapping[str, Any], key: str) -> Config:

@@ -32,7 +32,7 @@ def test_only_the_definitions_in_use_are_stored_and_none_outlives_its_config():
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
-        ([MINE, "models=mien"], "Did you mean 'mine'"),
+        ([MINE, "models=mines"], "Did you mean 'mine'"),
         ([MINE, "models=mine", "roles.plan=mien"], r"roles\.plan cannot be 'mien'"),
         (["+agents.mine.kind=scriptd", "models=mine"], "Did you mean 'scripted'"),
         (["+agents.mine.replies=a", "models=mine"], r"agents\.mine needs a `kind`"),

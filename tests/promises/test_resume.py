@@ -73,7 +73,7 @@ def length(folder):
 
 
 def contents(folder):
-    return {path: path.read_bytes() for path in Path(folder).iterdir()}
+    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
 
 
 @contextmanager

@@ -198,7 +198,7 @@ def test_by_default_it_checks_types_and_ci_asks_no_panel(models):
         Settings.of(Composer([f"strategy={name}", f"models={models}", "ci=true"]).single())
         for name in ("ratchet", "evolve")
     )
-    assert (ours.least_confidence, ours.stages["types"].enabled, usual.stages["types"].enabled) == (
+    assert (ours.least_confidence, "types" in ours.stages, "types" in usual.stages) == (
         None,
         True,
         False,
