@@ -213,6 +213,7 @@ class _Reader:
         stopped = Counter(map(self._stopped_at, self.proposals.values()))
         keys = (key.split(".") for key in header.identity)
         cascade = [key[1] for key in keys if key[0] == "cascade" and key[2:] == ["_target_"]]
+        cascade = [name for name in cascade if header.identity.get(f"cascade.{name}.enabled", True)]
         rows, reached = [], len(self.proposals)
         for stage in ("apply", "repeat", *cascade):
             rows.append([stage, reached, stopped[stage], self.stage_seconds.get(stage)])
