@@ -130,7 +130,6 @@ def test_ctrl_c_twice_at_any_moment_loses_nothing_and_leaves_nothing(task, finis
         folder.journal.follow(press)
         yield
 
-    signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job ignores it.
     with StandIn(fitful) as server:
         config = Composer([*map(from_command_line, keys(server, task, "run"))], None).single()
         with suppress(KeyboardInterrupt):

@@ -65,7 +65,6 @@ def test_a_stopped_sweep_leaves_no_process_and_goes_on_where_it_was(shop, ending
         keys = ["run", "-m", "task=shop", *endpoint(server), "window=1", "budget.candidates=2", "out=sweep"]
         keys += ["seed=0,1,2", "sweep.jobs=2"]
         options = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "start_new_session": True}
-        signal.signal(signal.SIGINT, signal.default_int_handler)  # A shell's background job ignores it.
         with subprocess.Popen(command(*keys), **options) as process:
             assert hanging.acquire(timeout=120)
             assert hanging.acquire(timeout=120)
