@@ -1,5 +1,6 @@
 """`evo conform`."""
 
+import logging
 from argparse import Namespace
 
 from evo import conformance
@@ -8,6 +9,7 @@ from evo.cli.terminal import console, harmless
 
 def conform(arguments: Namespace) -> int:
     """Print a line for each check. The exit status is 1 if any fails."""
+    logging.disable(logging.WARNING)  # The checks feed it junk on purpose.
     failed = False
     for verdict in conformance.check(*arguments.keys, config_dir=arguments.config_dir):
         failed = failed or bool(verdict.problem)

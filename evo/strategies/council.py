@@ -45,7 +45,7 @@ class Council:
             early_stop=self.early_stop,
         )
         text = await verdict(run, brief, transcript, run.speakers("judge")[0])
-        return Planned("council", text) if text else Planned(None, run.goal)
+        return Planned(run.speakers("judge")[0].name, text) if text else Planned(None, run.goal)
 
     async def search(self, run: Run, start: Scored) -> Scored:
         in_vain: list[Attempt] = []
