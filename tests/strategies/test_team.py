@@ -502,3 +502,16 @@ def test_a_plan_that_cannot_be_followed_is_the_task_as_written(reply, flaw):
 )
 def test_verdicts_are_read_as_models_write_them(reply, approves):
     assert read_review(reply)[0] is approves
+
+
+class Named(Switchboard):
+    async def evaluate(self, candidate, **how):
+        found = await super().evaluate(candidate, **how)
+        return replace(found, failing=frozenset(f"t.py::test_{name}" for name in found.failing))
+
+
+def test_an_engineer_goes_on_while_a_test_that_the_ticket_names_fails(tmp_path, team):
+    edits = iter([switch("b"), switch("a"), switch("c")])
+    say = crew("## T1: First\nNeeds: none\nMend test_a.", propose=lambda _: next(edits))
+    played, _ = play(tmp_path, team, say, judge=Named())
+    assert (played.ledger.candidates, played.winner.evaluation.tests_passed) == (2, 2)

@@ -179,7 +179,11 @@ def _flaw(work: Assignment, ticket: Ticket) -> str | None:
 
 
 def _done(work: Assignment, ticket: Ticket) -> bool:
-    return not _flaw(work, ticket) and (work.passes or bool(ticket.order.instruction))
+    """Whether it does no harm, and the tests that its ticket names pass; all, for the task as written."""
+    named = set(re.findall(r"\w{3,}", work.instruction))
+    failing = (work.result or work.parent).evaluation.failing
+    is_left = any(test.partition("[")[0].rpartition("::")[2] in named for test in failing)
+    return not _flaw(work, ticket) and (work.passes or (bool(ticket.order.instruction) and not is_left))
 
 
 def _redo(job: Job, ticket: Ticket, what: str) -> Move:
