@@ -63,7 +63,7 @@ class Link:
     async def close(self) -> None:
         """Have the node tidy up, if it still can, and end its process."""
         self.lost.set()
-        with suppress(NodeLostError, TimeoutError):
+        with suppress(OSError, NodeLostError, TimeoutError):
             await asyncio.wait_for(self.call("close"), _CLOSING_SECONDS)
         ray.kill(self._actor)
         await asyncio.gather(*self._sent.values(), return_exceptions=True)

@@ -44,7 +44,7 @@ class Node:
         self, task: Task, packed: PackedSnapshot, kind: Kind, hidden: Sequence[Path], workers: int
     ) -> dict[str, object]:
         """Get ready for jobs, in a sandbox that is no weaker than `kind`, and `describe` the site."""
-        self._note_work()
+        self._note_work(asyncio.current_task())
         scratch = self._stack.enter_context(scratch_folder())
         # Ray gives a killed run's sandboxes no time to tidy up. The next run deletes this folder.
         hidden, tempfile.tempdir = [*hidden, Path(tempfile.gettempdir())], str(scratch)
@@ -64,8 +64,13 @@ class Node:
 
     async def run(self, job: bytes, fresh: bool) -> object:
         """What the packed `job` gives on a bench."""
-        self._note_work()
-        return await self._executor.run(unpack(job, self._values), fresh=fresh)
+        work = asyncio.create_task(self._executor.run(unpack(job, self._values), fresh=fresh))
+        self._note_work(work)
+        try:
+            return await asyncio.shield(work)
+        finally:
+            if not work.cancelling():  # A second cancel would cut its tidying up short.
+                work.cancel()
 
     async def close(self) -> None:
         """End all work, and delete all files bar the cache of the task's `setup`."""
@@ -75,8 +80,7 @@ class Node:
         await asyncio.gather(*self._busy, return_exceptions=True)
         await self._stack.aclose()
 
-    def _note_work(self) -> None:
-        task = asyncio.current_task()
+    def _note_work(self, task: asyncio.Task[Any] | None) -> None:
         assert task
         self._busy.add(task)
         task.add_done_callback(self._busy.discard)
