@@ -77,7 +77,7 @@ class Program(Access, ABC):
         messages = run.prompts.work(brief, TEST_COMMAND if run.shared[Desks].can_test else None)
         reply = await step.ask(_Turn(self, run, parent), messages)
         if reply.hunks:
-            return edits.from_hunks(parent, (edits.Hunk(*each) for each in reply.hunks)).changes
+            return edits.unpack(parent, reply.hunks).changes
         # An agent that cannot write files answers with blocks. A text that was cut may lack one.
         if "SEARCH" in reply.text and not reply.problem and len(reply.text) < MAX_TEXT:
             return edits.apply_reply(reply.text, parent)
@@ -112,12 +112,11 @@ class _Turn:
             if not changes:
                 raise failure
             account.problem = str(failure)  # The work is paid for. If the fault lasts, the next turn tells.
-        hunks = () if parent is None else edits.hunks(Candidate(parent).changed(changes))
         return Reply(
             program.redacted(account.text)[-MAX_TEXT:],
             self._usage(account.usage),
             account.problem and program.redacted(account.problem),
-            hunks=tuple((each.path, each.start, each.end, each.added) for each in hunks),
+            hunks=() if parent is None else edits.pack(Candidate(parent).changed(changes)),
             actions=tuple(program.redacted(each)[:MAX_ACTION] for each in account.actions[:MAX_ACTIONS]),
         )
 

@@ -3,7 +3,7 @@
 The reply formats are described in docs/edits.md.
 """
 
-from evo.edits.algebra import Hunk, diff, from_hunks, hunks, merge, size
+from evo.edits.algebra import Hunk, diff, from_hunks, hunks, merge, pack, size, unpack
 from evo.edits.apply import apply_reply
 from evo.edits.blocks import MAX_REPLY
 from evo.edits.equivalence import fingerprint
@@ -26,8 +26,10 @@ __all__ = [
     "functions",
     "hunks",
     "merge",
+    "pack",
     "parse_python",
     "size",
     "split_lines",
     "syntax_error",
+    "unpack",
 ]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from evo.core.candidate import Candidate, Files, printable
+from evo.core.model import Hunks
 from evo.edits.lines import split_lines
 from evo.edits.paths import nested
 from evo.edits.splices import Splice, differences, spliced
@@ -54,6 +55,16 @@ def from_hunks(base: Files, hunks: Iterable[Hunk]) -> Candidate:
             edited[hunk.path].add(Splice(hunk.start, hunk.end, hunk.added))
     texts = {path: "".join(spliced(_lines(base.get(path, "")), sorted(edited[path]))) for path in edited}
     return Candidate(base).changed({**texts, **deleted})
+
+
+def pack(candidate: Candidate) -> Hunks:
+    """The hunks of `candidate`, as a journal keeps them."""
+    return tuple((each.path, each.start, each.end, each.added) for each in hunks(candidate))
+
+
+def unpack(base: Files, packed: Hunks) -> Candidate:
+    """The candidate on `base` that `pack` was given."""
+    return from_hunks(base, (Hunk(*each) for each in packed))
 
 
 def merge(a: Candidate, b: Candidate) -> Candidate | None:

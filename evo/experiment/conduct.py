@@ -113,7 +113,7 @@ def _write_patches(finish: Finish, plan: Plan, folder: RunFolder) -> None:
         folder.write(f"finalists/{each.id}.patch", patch)
     gains = (entry.parse(Kept) for entry in read(folder.path, Kept))
     for gain in leading_to(finish.best.id, gains):
-        so_far = edits.from_hunks(plan.snapshot, (edits.Hunk(*each) for each in gain.hunks))
+        so_far = edits.unpack(plan.snapshot, gain.hunks)
         folder.write(f"gains/{gain.candidate}.patch", export_patch(plan.snapshot, so_far))
     if finish.written:
         folder.write("tests.patch", export_patch(plan.snapshot, Candidate(plan.snapshot, finish.written)))

@@ -83,8 +83,7 @@ def keep(run: Run, gain: Gain) -> Scored:
     subject = subject if len(subject) <= 72 else f"{textwrap.wrap(subject, 69)[0]}..."
     body = [] if subject == idea.removesuffix(".") else [idea]
     paragraphs = [textwrap.fill(each, 72, break_long_words=False) for each in (*body, _outcome(head, new))]
-    hunks = tuple((each.path, each.start, each.end, each.added) for each in edits.hunks(new.candidate))
-    diff = edits.diff(head.candidate, new.candidate)
+    diff, hunks = edits.diff(head.candidate, new.candidate), edits.pack(new.candidate)
     run.record("kept", Kept(head.id, new.id, "\n\n".join([subject, *paragraphs]), diff, hunks))
     return new
 

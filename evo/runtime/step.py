@@ -60,12 +60,12 @@ class Step:
         key = digest([name, parent.id, self.rng.getrandbits(64)])
         if (done := journal.find(Edit, self.place, key)) is None:
             try:
-                hunks = edits.hunks(Candidate(parent, await edit(inner)))
-                done = Edit(tuple(inner.replies), tuple((h.path, h.start, h.end, h.added) for h in hunks))
+                hunks = edits.pack(Candidate(parent, await edit(inner)))
+                done = Edit(tuple(inner.replies), hunks)
             except RefusedEditError as refusal:
                 done = Edit(tuple(inner.replies), (), str(refusal), isinstance(refusal, ExhaustedError))
             journal.append(self.place, key, done)
         self.replies.extend(done.replies)
         if done.refusal is not None:
             raise (ExhaustedError if done.exhausted else RefusedEditError)(done.refusal)
-        return edits.from_hunks(parent, (edits.Hunk(*each) for each in done.hunks)).changes
+        return edits.unpack(parent, done.hunks).changes

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evo.core.candidate import Candidate
-from evo.edits import diff, from_hunks, hunks, merge, size, split_lines
+from evo.edits import diff, from_hunks, hunks, merge, pack, size, split_lines, unpack
 from tests.edits.replies import texts
 
 paths = st.sampled_from(["a", "b"])
@@ -22,7 +22,7 @@ def candidate(base, text):
 @given(bases, changes)
 def test_hunks_put_together_are_the_candidate(base, change):
     whole = Candidate(base).changed(change)
-    assert from_hunks(base, reversed(hunks(whole))) == whole
+    assert from_hunks(base, reversed(hunks(whole))) == unpack(base, pack(whole)) == whole
     for hunk in hunks(whole):
         assert tuple(split_lines(whole[hunk.path])[n - 1] for n in hunk.lines) == (hunk.added or ())
 

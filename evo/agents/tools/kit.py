@@ -67,19 +67,16 @@ class Kit:
 
         async def do() -> ToolUse:
             outcome = Outcome(DECLINED) if declined else await self._outcome(call)
-            found = edits.hunks(Candidate(workspace.files, outcome.changes))
+            hunks = edits.pack(Candidate(workspace.files, outcome.changes))
             text, limit = blanked(legible(outcome.text)) or "(nothing)", workspace.max_result
             if len(text) > limit:
                 text = f"{text[:limit]}\n[cut: {len(text) - limit:,} more characters]"
-            return ToolUse(
-                call.name, call.arguments, text, tuple((h.path, h.start, h.end, h.added) for h in found)
-            )
+            return ToolUse(call.name, call.arguments, text, hunks)
 
         # The draw tells a call from an equal one that came earlier in the same step.
         request = [call.name, call.arguments, step.rng.getrandbits(64)]
         done = await step.run.steps.do(ToolUse, step.place, request, do, timed=True)
-        changes = edits.from_hunks(workspace.files, (edits.Hunk(*each) for each in done.hunks)).changes
-        workspace.files = workspace.files.changed(changes)
+        workspace.files = workspace.files.changed(edits.unpack(workspace.files, done.hunks).changes)
         return done.result
 
     async def _outcome(self, call: ToolCall) -> Outcome:
