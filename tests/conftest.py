@@ -8,6 +8,8 @@ settings.register_profile("evo", derandomize=True, deadline=None, database=None,
 settings.load_profile("evo")
 # For fixtures of a wider scope, which run where pytest was started.
 os.environ["EVO_IGNORE_FILES"] = "1"
+for _name in [name for name in os.environ if name.startswith("OTEL_")]:
+    del os.environ[_name]  # No test may send spans to a real receiver.
 # A shell's background job ignores Ctrl-C, and so would each command that a test sends one.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -10,7 +10,7 @@ from pathlib import Path
 import yaml
 
 from evo import journal
-from evo.analysis import digest
+from evo.analysis import digest, distilling
 from evo.analysis.digest import COSTS, Digest, Row
 from evo.core.errors import InputError
 from evo.journal import roster
@@ -26,6 +26,13 @@ _OVERHEAD = 30_000
 
 def find_runs(root: Path, *, keep: bool) -> dict[Path, Digest]:
     """The digest of each run at or beneath `root`. With `keep`, those that had to be made are stored."""
+    if not (found := survey(root, partial(_digests, keep=keep))):
+        raise InputError(f"There is no run in {root}. Name a run's folder, or a folder of runs.")
+    return found
+
+
+def survey(root: Path, digests: Callable[[list[Path]], dict[Path, Digest]]) -> dict[Path, Digest]:
+    """The same, though there may be none. `digests` gives those of the folders that have a journal."""
     journals: list[Path] = []
     jobs: dict[Path, Job] = {}
     for folder, files in _walk(root):
@@ -33,9 +40,7 @@ def find_runs(root: Path, *, keep: bool) -> dict[Path, Digest]:
             journals.append(folder)
         elif roster.FILE_NAME in files and (sweep := roster.read_roster(folder)):
             jobs |= {folder / job.folder: job for job in sweep.jobs}
-    if not (journals or jobs):
-        raise InputError(f"There is no run in {root}. Name a run's folder, or a folder of runs.")
-    found = _digests(journals, keep)
+    found = digests(journals)
     for folder, job in jobs.items():
         found[folder] = _as_job(found.get(folder), job)
     return _completed(dict(sorted(found.items(), key=lambda item: str(item[0]))))
@@ -64,7 +69,7 @@ def _size(folder: Path) -> int:
 def _digests(folders: list[Path], keep: bool) -> dict[Path, Digest]:
     found = {folder: stored for folder in folders if (stored := digest.stored(folder))}
     missing = [folder for folder in folders if folder not in found]
-    distil = partial(digest.distil, keep=keep)
+    distil = partial(distilling.distil, keep=keep)
     if len(missing) > 1 and sum(_size(folder) + _OVERHEAD for folder in missing) > _WORTH_PROCESSES:
         from joblib import Parallel, delayed
 

@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from evo.analysis import sections, sources
-from evo.analysis.digest import OUTCOMES, Digest, distil
+from evo.analysis.digest import OUTCOMES, Digest
+from evo.analysis.distilling import distil
 from evo.analysis.document import Block, Code, Heading, Paragraph, Picture, Table, to_markdown
 from evo.analysis.document.columns import number, words
 from evo.analysis.result import Result

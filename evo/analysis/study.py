@@ -138,7 +138,11 @@ def load(path: str | os.PathLike[str], *, keep_digests: bool = False) -> Study:
 
     `keep_digests` stores what had to be read from journals, so that the next load is quick.
     """
-    found = find_runs(Path(path).expanduser(), keep=keep_digests)
+    return study_of(find_runs(Path(path).expanduser(), keep=keep_digests))
+
+
+def study_of(found: Mapping[Path, Digest]) -> Study:
+    """The study of these runs."""
     plans = {folder: each for folder, each in found.items() if each.plan_only}
     searches = {folder: each for folder, each in found.items() if not each.plan_only}
     return replace(_study(searches), plans=_study(plans)) if plans and searches else _study(found)

@@ -8,7 +8,7 @@ from evo.branches import trees
 from evo.branches.branch import PLAN, Branch, message
 from evo.branches.repository import Repository
 from evo.core.errors import InputError
-from evo.experiment.folder import write_whole
+from evo.experiment.files import write_whole
 
 MAX_BYTES = 200_000
 _PARTS = re.compile(r"\s*#+\s*Wish\s*\n(.*?)^#+\s*Plan\s*$(.*)", re.IGNORECASE | re.DOTALL | re.MULTILINE)

@@ -9,7 +9,7 @@ from pathlib import Path
 from evo.branches import trees
 from evo.branches.repository import GitError, Repository
 from evo.core.errors import EvoError
-from evo.experiment.folder import write_whole
+from evo.experiment.files import write_whole
 from evo.repo import scratch_folder
 
 _UNSTAGED, _STAGED = " M", "M "

@@ -20,6 +20,7 @@ class AtTerminal:
     def __init__(self, live: Live | None) -> None:
         self._live = live
         self._turn = asyncio.Lock()
+        self._reading: Future[str] | None = None
 
     async def answer(self, question: Question) -> str | None:
         async with self._turn:
@@ -30,7 +31,10 @@ class AtTerminal:
                     console.print(harmless(question.detail))
                 console.print(harmless(question.text), style="bold")
                 console.print("> ", end="")
-                line = await _read_line()
+                # If the last question was answered on the web page, its read may still be waiting.
+                if self._reading is None or self._reading.done():
+                    self._reading = _read_line()
+                line = await asyncio.wrap_future(self._reading)
             finally:
                 if self._live:
                     self._live.start()
@@ -44,7 +48,7 @@ def has_input() -> bool:
     return False
 
 
-async def _read_line() -> str:
+def _read_line() -> Future[str]:
     """In a thread that does not keep the process alive, since Ctrl-C cannot end the read."""
     line: Future[str] = Future()
     line.set_running_or_notify_cancel()
@@ -56,4 +60,4 @@ async def _read_line() -> str:
         line.set_result(text)
 
     threading.Thread(target=read, daemon=True).start()
-    return await asyncio.wrap_future(line)
+    return line

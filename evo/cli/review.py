@@ -14,7 +14,7 @@ from evo.cli.summary import print_patch
 from evo.cli.terminal import console, harmless, short
 from evo.core.candidate import encode
 from evo.core.errors import EvoError, InputError
-from evo.experiment.folder import write_whole
+from evo.experiment.files import write_whole
 
 _QUESTION = "[Enter] next, [b]ack, a number, [e]ditor, [p]ick this one, [q]uit: "
 

@@ -1,5 +1,6 @@
 """Conducting a run: from a config to a run folder with its result, for the command and for Python alike."""
 
+import asyncio
 import uuid
 from collections.abc import Callable
 from contextlib import AbstractContextManager, AsyncExitStack, ExitStack, closing, nullcontext
@@ -11,7 +12,9 @@ from evo import edits
 from evo.analysis.result import Result, Summary
 from evo.core.candidate import Candidate
 from evo.experiment.arena import get_ready
-from evo.experiment.folder import RunFolder, write_whole
+from evo.experiment.files import write_whole
+from evo.experiment.folder import RunFolder
+from evo.experiment.inbox import Either
 from evo.experiment.interrupts import Interrupts
 from evo.experiment.plan import Plan, make_plan
 from evo.experiment.search import Finish, Search
@@ -23,7 +26,7 @@ from evo.journal.ratchet import Kept, leading_to
 from evo.journal.records import CUT_SHORT
 from evo.repo import export_patch, scratch_folder
 from evo.runtime import Person
-from evo.tracking import Parent, Tracker
+from evo.tracking import Parent, Tracker, traced
 
 Watch = Callable[[Plan, RunFolder], AbstractContextManager[Person | None]]
 """Shows a run while it goes on, and gives whoever can answer its questions."""
@@ -48,6 +51,7 @@ def conduct(
         plan = make_plan(config, scratch)
         interrupts.hold()
         folder = stack.enter_context(closing(RunFolder(plan)))
+        stack.enter_context(traced(folder.journal, folder.header, (m.model for m in plan.ensemble.members)))
 
         def when_ready() -> None:
             folder.keep()
@@ -60,7 +64,9 @@ def conduct(
             when_ready()
         else:
             with watch(plan, folder) as person, briefed(plan, folder, person) as ready:
-                finish = interrupts.run(partial(_search, ready, folder, scratch, when_ready, person))
+                finish = interrupts.run(
+                    partial(_search, ready, folder, scratch, when_ready, person, interrupts)
+                )
             _save(finish, plan, folder)
         result = publish(folder.summary, plots=plots)
         if finish and finish.crash:
@@ -86,8 +92,12 @@ async def _search(
     scratch: Path,
     when_ready: Callable[[], None],
     person: Person | None,
+    interrupts: Interrupts,
     stack: AsyncExitStack,
 ) -> Finish:
+    stack.callback(asyncio.create_task(folder.inbox.on_stop(interrupts.stop)).cancel)
+    if person:
+        person = Either(folder.inbox, person)
     arena = await get_ready(plan, folder, scratch, stack)
     when_ready()
     return await Search(replace(arena, person=person)).finish()

@@ -15,9 +15,11 @@ import yaml
 from evo import journal
 from evo.analysis.result import Summary
 from evo.core.errors import InputError
+from evo.experiment.files import write_whole
+from evo.experiment.inbox import Inbox
 from evo.experiment.plan import RUNS, Plan
 from evo.experiment.settings import Config
-from evo.journal import Journal, cannot_write
+from evo.journal import Journal
 from evo.journal.records import Header
 from evo.repo.git import is_foreign
 
@@ -37,14 +39,16 @@ class RunFolder:
         self.path = Path(plan.settings.out or Path(RUNS, plan.name)).expanduser().resolve()
         self._config = yaml.safe_dump(plan.config, sort_keys=False, allow_unicode=True).encode()
         self._unused = False
-        self.summary = Summary(self.path)
+        self.summary, self.inbox = Summary(self.path), Inbox(self.path)
         try:
             require_own(self.path)
             self._made = not self.path.exists()
             self.path.mkdir(parents=True, exist_ok=True)
             if not (self.path / journal.FILE_NAME).exists() and any(self.path.iterdir()):
                 raise InputError(f"out: {self.path} holds other files. Name a new or an empty folder.")
+            self.inbox.forget_stop()
             self.journal = Journal(self.path, self.summary)
+            self.journal.listen(self.inbox.tidy)
         except OSError as error:
             raise InputError(f"out: cannot write to {self.path}: {error.strerror}.") from None
         try:
@@ -65,6 +69,7 @@ class RunFolder:
 
     def close(self) -> None:
         """Let go of the folder. Nothing is left of a new run that was never kept."""
+        self.inbox.forget_stop()
         if self._unused:
             for name in _OURS:
                 (self.path / name).unlink(missing_ok=True)
@@ -107,21 +112,6 @@ class RunFolder:
         if changed := _differences(header.versions, _versions()):
             log.warning("This run began with another version of %s, so it may not replay exactly.", changed)
         return header
-
-
-def write_whole(path: Path, content: bytes, *, mode: int | None = None) -> None:
-    """Replace a file in one step, so that no kill leaves half of it."""
-    unfinished = path.with_name(f".{path.name}.part")
-    try:
-        path.parent.mkdir(exist_ok=True)
-        unfinished.unlink(missing_ok=True)  # A repository may have a link of that name.
-        unfinished.write_bytes(content)
-        if mode is not None:
-            unfinished.chmod(mode)
-        unfinished.replace(path)
-    except OSError as error:
-        unfinished.unlink(missing_ok=True)
-        raise cannot_write(path, error) from error
 
 
 def _versions() -> dict[str, str]:

@@ -36,6 +36,10 @@ class Interrupts:
         for number in self._held:
             signal.signal(number, signal.default_int_handler)
 
+    def stop(self) -> None:
+        """Cancel the search, as a first Ctrl-C does."""
+        self._stop.cancel()
+
     def run(self, work: Work[T]) -> T | None:
         """What `work` returns, or `None` if it gave way to an interrupt. Its stack is always unwound.
 

@@ -13,7 +13,7 @@ from platformdirs import user_data_path
 
 from evo.core.candidate import printable
 from evo.core.errors import InputError
-from evo.experiment.folder import write_whole
+from evo.experiment.files import write_whole
 from evo.experiment.places import read_text
 from evo.journal.team import Briefing, Remembered
 from evo.prompts.templating import blanked

@@ -1,6 +1,19 @@
 """The journal: the one record of a run, of which everything else is a view."""
 
-from evo.journal.journal import FILE_NAME, FORMAT, Entry, Journal, cannot_write, read
+from evo.journal.journal import Journal, cannot_write
 from evo.journal.ledger import Ledger, total
+from evo.journal.reading import FILE_NAME, FORMAT, Entry, is_held, opening, read, read_on
 
-__all__ = ["FILE_NAME", "FORMAT", "Entry", "Journal", "Ledger", "cannot_write", "read", "total"]
+__all__ = [
+    "FILE_NAME",
+    "FORMAT",
+    "Entry",
+    "Journal",
+    "Ledger",
+    "cannot_write",
+    "is_held",
+    "opening",
+    "read",
+    "read_on",
+    "total",
+]

@@ -5,84 +5,24 @@ import json
 import os
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from io import FileIO
 from pathlib import Path
-from typing import Any, TypeVar, cast
-
-from pydantic import TypeAdapter
+from typing import TypeVar
 
 from evo.core.candidate import plain
 from evo.core.errors import InputError, MachineryError
 from evo.journal.index import Index
+from evo.journal.reading import FILE_NAME, Entry, read, read_on
 
-FILE_NAME = "journal.jsonl"
-FORMAT = 1
-_OPENING = b'{"kind":"Header"'
-_BUFFER = 2**18
+_LOOKS = 10
+"""`is_held` takes the lock for an instant, so a writer tries for it so many times."""
 
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Entry:
-    """One line of the journal."""
-
-    kind: str
-    """The name of the record's class."""
-    place: str
-    """Where in the strategy it arose, such as ``propose/12``."""
-    key: str
-    """The hash of the request, or of the record itself when nothing was asked."""
-    seconds: float
-    """Running time of the run when it was written, summed over resumes."""
-    data: Mapping[str, Any]
-
-    def holds(self, kind: type) -> bool:
-        """Whether its record is a `kind`."""
-        return self.kind == kind.__name__
-
-    def parse(self, kind: type[T]) -> T:
-        """Its record, as an object."""
-        return cast("T", _adapter(kind).validate_python(self.data))
-
-
 Listener = Callable[[Entry], None]
 
-_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
 _to_json = json.JSONEncoder(default=plain, separators=(",", ":")).encode
-
-
-def read(folder: Path, only: type | None = None) -> Iterator[Entry]:
-    """The entries of a run's journal, which may still be growing; or `only` those of one kind."""
-    return (entry for entry, _ in _lines(folder / FILE_NAME, only))
-
-
-def _lines(path: Path, only: type | None = None) -> Iterator[tuple[Entry, int]]:
-    """Each entry with its length in bytes. A last line without its end was torn, and is left out."""
-    wanted = f'{{"kind":"{only.__name__}"'.encode() if only else b""
-    with path.open("rb", _BUFFER) as file:
-        for number, line in enumerate(file, 1):
-            if number == 1 and not _OPENING.startswith(line[: len(_OPENING)]):
-                raise InputError(f"{path} is not a journal of evo's. Name another folder.")
-            if not line.endswith(b"\n"):
-                return
-            if not line.startswith(wanted):
-                continue
-            try:
-                entry = _entry(line)
-            except (ValueError, TypeError):
-                raise InputError(f"Line {number} of {path} is damaged. Delete that line to go on.") from None
-            if number == 1 and entry.data.get("format") != FORMAT:
-                raise InputError(f"{path} is not in journal format {FORMAT}. Upgrade evo to open it.")
-            yield entry, len(line)
-
-
-def _entry(line: bytes) -> Entry:
-    return Entry(**json.loads(line.decode()))
 
 
 class Journal:
@@ -94,7 +34,8 @@ class Journal:
     def __init__(self, folder: Path, *listeners: Listener) -> None:
         self.folder = folder
         self._listeners = list(listeners)
-        self._end = self._kept_free = 0
+        self._end = self._kept_free = self._pauses = 0
+        self._paused_at: float | None = None
         with ExitStack() as files:
             self._index = files.enter_context(closing(Index()))
             self._file = files.enter_context((folder / FILE_NAME).open("a+b", buffering=0))
@@ -104,13 +45,16 @@ class Journal:
 
     def _load(self) -> float:
         """Take the journal over, and return the seconds that the run has had."""
-        try:
-            fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise InputError(f"Another process is running {self.folder}. Wait for it, or stop it.") from None
+        for _ in range(_LOOKS):
+            with suppress(BlockingIOError):
+                fcntl.flock(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            time.sleep(0.02)
+        else:
+            raise InputError(f"Another process is running {self.folder}. Wait for it, or stop it.")
         elapsed = 0.0
-        for entry, length in _lines(self.folder / FILE_NAME):
-            self._take(entry, length)
+        for entry, end in read_on(self.folder, 0):
+            self._take(entry, end - self._end)
             elapsed = entry.seconds
         self._file.truncate(self._end)
         return elapsed
@@ -118,12 +62,24 @@ class Journal:
     @property
     def seconds(self) -> float:
         """Running time so far, summed over resumes."""
-        return time.monotonic() - self._began
+        return (self._paused_at or time.monotonic()) - self._began
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """The time that the block takes is no running time."""
+        self._pauses += 1
+        self._paused_at = self._paused_at or time.monotonic()
+        try:
+            yield
+        finally:
+            self._pauses -= 1
+            if not self._pauses:
+                self._began, self._paused_at = time.monotonic() - self.seconds, None
 
     def find(self, kind: type[T], place: str, key: str) -> T | None:
         """The record that was written with this place and key, if any."""
         if span := self._index.get((kind.__name__, place, key)):
-            return _entry(os.pread(self._file.fileno(), *span)).parse(kind)
+            return Entry.of(os.pread(self._file.fileno(), *span)).parse(kind)
         return None
 
     def append(self, place: str, key: str, record: object) -> None:
@@ -134,7 +90,7 @@ class Journal:
         fields = {"kind": kind, "place": place, "key": key, "seconds": round(self.seconds, 3), "data": record}
         line = f"{_to_json(fields)}\n".encode()
         self._extend(self._file, self._end, line)
-        self._take(_entry(line), len(line))
+        self._take(Entry.of(line), len(line))
 
     @contextmanager
     def room(self, size: int) -> Iterator[None]:
@@ -155,9 +111,13 @@ class Journal:
                 for listener in listeners:
                     listener(entry)
 
-        for entry in read(self.folder, only):
+        for entry in read(self.folder, only) if only else read(self.folder):
             show(entry)
-        self._listeners.append(show)
+        self.listen(show)
+
+    def listen(self, listener: Listener) -> None:
+        """Show `listener` each entry from now on."""
+        self._listeners.append(listener)
 
     def close(self) -> None:
         """Let go of the journal."""

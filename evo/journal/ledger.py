@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from evo.core.evaluation import Evaluation
 from evo.core.model import Usage
-from evo.journal.journal import Entry
+from evo.journal.reading import Entry
 from evo.journal.records import Call, Proposed, Release, Reservation
 
 _GRAINS = 2**1074

@@ -175,6 +175,8 @@ class Question:
     text: str
     detail: str = ""
     """What they need to see, such as a diff."""
+    ticket: str | None = None
+    """The ticket whose merge it asks for, if it does."""
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from evo.journal.journal import read
+from evo.core.model import Hunks
+from evo.journal.reading import read
 
 TODO, DONE, DROPPED = "todo", "done", "dropped"
 """The stages that every workflow has. Its own lie between the first and the other two."""
@@ -74,6 +75,12 @@ class Moved:
     """The id of the candidate with all that is merged."""
     previous: str | None
     """The key of the move before this one, of any ticket."""
+    work: str | None = None
+    """The id of the candidate with its work so far; before there is any, of the head that it starts from."""
+    hunks: dict[str, Hunks] = field(default_factory=dict)
+    """Of `head` and `work` by id, against the repository with `tests`, unless an earlier move has them."""
+    tests: dict[str, str] = field(default_factory=dict)
+    """In the first move: the model-written tests of a wish, by path."""
 
 
 @dataclass(frozen=True)

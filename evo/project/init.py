@@ -11,7 +11,7 @@ from evo.core.errors import InputError
 from evo.experiment import env_file, evo_yaml, places
 from evo.experiment.composer import Composer
 from evo.experiment.evo_yaml import EvoYaml
-from evo.experiment.folder import write_whole
+from evo.experiment.files import write_whole
 from evo.experiment.overrides import TEXT_KEYS
 from evo.experiment.settings import Config, Settings
 from evo.project import ollama

@@ -221,7 +221,9 @@ class Run:
         """A person's answer, which a resume reads back. With nobody to ask, the run stops, resumably."""
 
         async def wait() -> Answer:
-            if (text := await self.person.answer(question) if self.person else None) is None:
+            with self.steps.journal.paused():
+                text = await self.person.answer(question) if self.person else None
+            if text is None:
                 raise EvoError(f"Nobody is there to answer: {question.text} Resume the run at a terminal.")
             return Answer(text)
 

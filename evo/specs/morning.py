@@ -11,7 +11,7 @@ from evo.branches.runs import StoredRun
 from evo.core.candidate import printable
 from evo.core.errors import InputError
 from evo.core.markdown import fenced
-from evo.experiment.folder import write_whole
+from evo.experiment.files import write_whole
 from evo.journal import total
 from evo.journal.ratchet import Halted, Kept, Spike, leading_to
 from evo.specs.auto import Auto

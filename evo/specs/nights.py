@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from evo import journal
 from evo.core.errors import InputError
-from evo.experiment.folder import write_whole
+from evo.experiment.files import write_whole
 from evo.journal import Ledger
 from evo.journal.ratchet import Approach, Spike
 from evo.specs.spec import Spec

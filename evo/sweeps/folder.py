@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 from evo import journal
 from evo.analysis.result import Result, Spent, Summary
 from evo.core.errors import InputError
-from evo.experiment.folder import write_whole
+from evo.experiment.files import write_whole
 from evo.journal import roster
 from evo.journal.records import CUT_SHORT
 from evo.journal.roster import Job, Roster, read_roster

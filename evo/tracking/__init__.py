@@ -1,7 +1,8 @@
-"""MLflow, as a view of journals and sweeps."""
+"""MLflow and OpenTelemetry, as views of journals and sweeps."""
 
 from evo.tracking.runs import Tracker
 from evo.tracking.store import tracking_uri
 from evo.tracking.sweeps import Parent, SweepTracker
+from evo.tracking.traces import traced
 
-__all__ = ["Parent", "SweepTracker", "Tracker", "tracking_uri"]
+__all__ = ["Parent", "SweepTracker", "Tracker", "traced", "tracking_uri"]

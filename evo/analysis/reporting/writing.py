@@ -8,7 +8,7 @@ from pathlib import Path
 
 from evo import journal
 from evo.analysis import figures as drawing
-from evo.analysis.digest import distil
+from evo.analysis.distilling import distil
 from evo.analysis.document import Block, Table, to_csv, to_latex, to_markdown
 from evo.analysis.document.page import to_html
 from evo.analysis.report import run_page

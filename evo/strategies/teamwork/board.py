@@ -5,9 +5,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
+from evo import edits
 from evo.core.candidate import digest
 from evo.core.errors import EvoError, did_you_mean
 from evo.journal.team import DONE, DROPPED, MANAGER, TODO, Moved, Order
+from evo.repo import Snapshot
 from evo.runtime import BudgetReachedError
 from evo.strategies.teamwork.job import Job, Ticket
 from evo.strategies.teamwork.versions import Version, Versions
@@ -26,6 +28,7 @@ class Board:
         self._returns = Counter[tuple[Ticket, str]]()
         self._stalled: set[Ticket] = set()
         self._last_move: str | None = None
+        self._journaled: set[str] = set()
 
     def post(self, orders: Sequence[Order]) -> None:
         """Put new tickets into `todo`."""
@@ -123,6 +126,10 @@ class Board:
     def _record(
         self, ticket: Ticket, source: str | None, by: str | None, note: str = "", back: bool = False
     ) -> None:
+        head, work = self._job.head.candidate, (ticket.work or ticket.base).candidate
+        new = {each.id: each for each in (head, work) if each.id not in self._journaled}
+        self._journaled.update(new)
+        tests = head.base.added if isinstance(head.base, Snapshot) and not self._last_move else {}
         moved = Moved(
             order=ticket.order,
             source=source,
@@ -134,8 +141,11 @@ class Board:
             back=back,
             workflow=self._pinned[ticket].id if ticket in self._pinned else None,
             diff=ticket.diff,
-            head=self._job.head.id,
+            head=head.id,
             previous=self._last_move,
+            work=work.id,
+            hunks={name: edits.pack(each) for name, each in new.items()},
+            tests=dict(tests),
         )
         self._job.run.record(f"ticket/{ticket.id}", moved)
         self._last_move = digest(moved)

@@ -93,17 +93,19 @@ class InApproval(Stage):
         what = f"{ticket.id} ({ticket.order.title}), by {ticket.engineer}" + f", attempt {visit}" * (
             visit > 1
         )
-        question = Question(f"Merge {what}? Type y, n, or what should change.", ticket.diff)
+        question = Question(f"Merge {what}? Type y, n, or what should change.", ticket.diff, ticket.id)
         for blanks in range(_BLANK_ANSWERS):
             if (answer := await job.consult(f"approval/{ticket.id}/{visit}/{blanks}", question)) != "":
                 break
         if answer is None:
             return Move(note="Approval is automatic.")
-        if re.fullmatch(r"(y|yes|ok|approved?|lgtm)[.!]?", answer, re.IGNORECASE):
-            return Move(note="Approved.")
-        if re.fullmatch(r"(no?)?[.!]?", answer, re.IGNORECASE):
-            return Move(DROPPED, "The person refused it.")
-        return Move(InProgress.name, f"The person asks for changes: {answer[:_LONGEST_NOTE]}")
+        decision, comment = read_decision(answer)
+        comment = comment[:_LONGEST_NOTE]
+        if decision == "approve":
+            return Move(note=f"Approved. {comment}".strip())
+        if decision == "drop":
+            return Move(DROPPED, f"The person refused it. {comment}".strip())
+        return Move(InProgress.name, f"The person asks for changes: {comment}")
 
 
 class Merging(Stage):
@@ -142,6 +144,15 @@ def read_review(reply: str) -> tuple[bool | None, str]:
     """Whether the last verdict in `reply` approves, and its comments. Without a verdict it abstains."""
     verdicts = list(_VERDICT.finditer(reply))
     return bool(verdicts[-1][1]) if verdicts else None, reply.strip()[:_LONGEST_NOTE]
+
+
+def read_decision(answer: str) -> tuple[str, str]:
+    """`approve`, `drop` or `change`, and the comment. "Yes, but..." asks for a change."""
+    if named := re.fullmatch(r"(approve|drop|change):(.*)", answer, re.IGNORECASE | re.DOTALL):
+        return named[1].lower(), named[2].strip()
+    if re.fullmatch(r"(y|yes|ok|approved?|lgtm)[.!]?", answer, re.IGNORECASE):
+        return "approve", ""
+    return ("drop", "") if re.fullmatch(r"(no?)?[.!]?", answer, re.IGNORECASE) else ("change", answer)
 
 
 def _reviewers(job: Job) -> dict[str, Speaker]:
