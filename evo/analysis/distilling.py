@@ -78,10 +78,14 @@ class Still:
             self.generations[data["generation"]] = row | {"seconds": entry.seconds} | data["metrics"]
             if not data["candidates"] and data["fitness"] == 1:
                 self._note_solution(0, entry.seconds)
-        elif entry.holds(Minimised):
-            self.sources[data["smallest"]] = data["winner"]
+        else:
+            self._note_aside(entry)
+
+    def _note_aside(self, entry: Entry) -> None:
+        if entry.holds(Minimised):
+            self.sources[entry.data["smallest"]] = entry.data["winner"]
         elif entry.holds(Question):
-            self.question = {"key": entry.key, **data}
+            self.question = {"key": entry.key, **entry.data}
         elif _settles(entry):
             self.question = None
 

@@ -51,10 +51,15 @@ class StoredRun:
 
     @classmethod
     def at(cls, folder: Path) -> "StoredRun":
-        """The run in `folder`."""
+        """The run in `folder`, to be acted on."""
+        require_own((run := cls.read(folder)).folder)
+        return run
+
+    @classmethod
+    def read(cls, folder: Path) -> "StoredRun":
+        """The run in `folder`, which may be somebody else's, to be looked at."""
         summary = Summary(folder := folder.expanduser().resolve())
         config = read_config(folder)
-        require_own(folder)
         for entry in journal.read(folder):
             summary(entry)
         if not (summary.header and summary.result):

@@ -6,15 +6,14 @@ import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from numpy.typing import NDArray
 
 from evo.analysis.plots import canvas, style
 from evo.analysis.statistics import COSTS, cost_unit
 from evo.analysis.statistics.intervals import over_seeds
+from evo.analysis.statistics.progress import aligned
 from evo.analysis.study import Study
 from evo.core.errors import InputError, did_you_mean
 
-_POINTS = 200
 _MOST_VECTOR_RUNS = 50
 
 
@@ -104,7 +103,7 @@ class _Curves:
         steps = self.y not in COSTS
         if rows["run"].nunique() == 1:
             return setting.line(ax, rows[self.x], rows[self.y], steps=steps, marks=1 if among == 1 else 3)
-        grid, values = _aligned(rows, self.x, self.y)
+        grid, values = aligned(rows, self.x, self.y)
         tasks = setting.runs.set_index("run")["task"][values.index]
         mean, error = over_seeds(values, tasks)
         if self.bands and np.isfinite(error).any():
@@ -113,16 +112,6 @@ class _Curves:
         if self.runs or np.isnan(mean[-1]):
             _each_run(ax, rows, self.x, self.y, setting.look["color"], steps)
         return setting.line(ax, grid, mean, steps=steps)
-
-
-def _aligned(rows: pd.DataFrame, x: str, y: str) -> tuple[NDArray[np.float64], pd.DataFrame]:
-    """Points along `x`, and a row for each run with its latest `y` at each, or before that its first."""
-    grid = np.unique(rows[x].to_numpy(float))
-    if len(grid) > _POINTS:
-        grid = np.linspace(grid[0], grid[-1], _POINTS)
-    point = np.where(rows["run"].duplicated(), np.searchsorted(grid, rows[x]), 0)
-    latest = rows[y].groupby([rows["run"], point]).last()
-    return grid, latest.unstack().reindex(columns=range(len(grid))).ffill(axis=1)
 
 
 def _each_run(ax: Axes, rows: pd.DataFrame, x: str, y: str, colour: str, steps: bool) -> None:

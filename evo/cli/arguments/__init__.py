@@ -2,7 +2,7 @@
 
 import argparse
 
-from evo.cli.arguments import ask, branches, grade, project, reports, runs, specs, tasks
+from evo.cli.arguments import ask, branches, grade, project, reports, runs, serve, specs, tasks
 
 
 class _Version(argparse.Action):
@@ -26,4 +26,5 @@ def make_parser() -> argparse.ArgumentParser:
     reports.add(commands)
     grade.add(commands)
     tasks.add(commands)
+    serve.add(commands)
     return parser

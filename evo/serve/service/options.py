@@ -1,0 +1,43 @@
+"""What a form for a new run can offer."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from evo.core.errors import InputError
+from evo.experiment import evo_yaml
+from evo.project.survey import installed_agents
+from evo.repo import bundled_tasks
+from evo.repo.bundled import bundled
+from evo.serve.service.shape import Shape, Text
+
+
+class Options(Shape):
+    """Values for the fields of a request for a run."""
+
+    folder: Text
+    """The server's working folder, which is the task `.`."""
+    keys: list[Text]
+    """The names of the keys that the server was started with."""
+    tasks: list[Text]
+    strategies: list[Text]
+    models: list[Text]
+    profiles: list[Text]
+
+
+def options(folder: str, keys: Sequence[str]) -> Options:
+    """The presets, the installed agents, and those that evo.yaml defines."""
+    own = []
+    with suppress(InputError):  # Starting a run will say what is wrong with the file.
+        own = [name for file in evo_yaml.read_all() for name in file.keys.get("agents") or ()]
+    return Options(
+        folder=folder,
+        keys=[each.partition("=")[0] for each in keys],
+        tasks=list(bundled_tasks()),
+        strategies=_presets("strategy"),
+        models=list(dict.fromkeys([*_presets("models"), *installed_agents(), *own])),
+        profiles=_presets("profile"),
+    )
+
+
+def _presets(group: str) -> list[str]:
+    return sorted(file.stem for file in bundled("configs").glob(f"{group}/*.yaml"))
