@@ -9,8 +9,8 @@ from evo.cli.terminal import console, harmless
 from evo.core.errors import InputError
 from evo.experiment.plan import RUNS
 from evo.serve.secret import new_token
-from evo.serve.service import Service
-from evo.serve.web import WebServer
+from evo.serve.teams import TeamService
+from evo.serve.web import WebServer, teams
 
 
 def ui(arguments: Namespace) -> int:
@@ -21,8 +21,8 @@ def ui(arguments: Namespace) -> int:
     root = Path(path or RUNS).expanduser()
     if path and not root.is_dir():
         raise InputError(f"There is no folder {root}. Name a run's folder, or a folder of runs.")
-    with closing(Service(root, Path.cwd(), keys)) as service:
-        server = WebServer(service, new_token(), arguments.port)
+    with closing(TeamService(root, Path.cwd(), keys)) as service:
+        server = WebServer(service, new_token(), arguments.port, teams.routes(service))
         console.print(harmless(f"The runs in {root} are at {server.address}"))
         console.print("Ctrl-C ends this, and stops the runs that you start there. They can be resumed.")
         server.run()

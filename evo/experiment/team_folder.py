@@ -31,16 +31,20 @@ _BLANK_CHARTER = (
 )
 
 
+def teams_home() -> Path:
+    """The folder that has one for each named team."""
+    return Path(os.environ.get("EVO_DATA_HOME") or user_data_path("evo")).resolve() / "teams"
+
+
 class TeamFolder:
     """The folder of the team `name`, which `Team` has checked. It is made on first use."""
 
     def __init__(self, name: str) -> None:
-        home = Path(os.environ.get("EVO_DATA_HOME") or user_data_path("evo"))
-        self.path = home.absolute() / "teams" / name.lower()
+        self.path = teams_home() / name.lower()
 
     def read(self, agents: Iterable[str]) -> Briefing:
         """The charter, without its comments, and the memories of `agents`."""
-        with self._held():
+        with self.held():
             file = _named(self.path, "charter.md")
             charter = re.sub(r"<!--.*?-->", "", _text(file), flags=re.DOTALL).strip()
             _check_length(file, charter, MAX_CHARTER)
@@ -50,7 +54,7 @@ class TeamFolder:
 
     def remember(self, lessons: Sequence[Remembered]) -> None:
         """Add `lessons` to the memories as they are now. The oldest of evo's own lines make room."""
-        with self._held():
+        with self.held():
             for agent in dict.fromkeys(each.agent for each in lessons):
                 file = self._memory(agent)
                 new = dict.fromkeys(_line(each.line) for each in lessons if each.agent == agent)
@@ -68,7 +72,8 @@ class TeamFolder:
         return _named(self.path / "memory", re.sub(r"[^a-z0-9_-]", "_", agent.lower())[:40] + ".txt")
 
     @contextmanager
-    def _held(self) -> Iterator[None]:
+    def held(self) -> Iterator[None]:
+        """Makes or checks the folder, and keeps other writers out of it."""
         try:
             self.path.mkdir(0o700, parents=True, exist_ok=True)
             with FileLock(self.path / ".lock"):

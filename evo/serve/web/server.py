@@ -8,7 +8,7 @@ from fastapi import APIRouter
 
 from evo.core.errors import InputError
 from evo.serve.service import Service
-from evo.serve.web import runs
+from evo.serve.web import runs, workspaces
 from evo.serve.web.app import make_app
 
 
@@ -22,7 +22,7 @@ class WebServer:
             raise InputError(f"Cannot listen on port {port}: {error}. Name another with --port.") from None
         self.port: int = self._socket.getsockname()[1]
         self.address = f"http://127.0.0.1:{self.port}/?token={token}"
-        app = make_app(token, runs.reading(service), runs.acting(service), *more)
+        app = make_app(token, runs.reading(service), runs.acting(service), workspaces.routes(service), *more)
         # At this level there is no access log, whose addresses would hold the token.
         config = uvicorn.Config(app, ws="none", log_level="warning", timeout_graceful_shutdown=1)
         self._server = uvicorn.Server(config)
