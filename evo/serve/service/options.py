@@ -39,5 +39,11 @@ def options(folder: str, keys: Sequence[str]) -> Options:
     )
 
 
+def names_a_task(keys: Sequence[str]) -> bool:
+    """Whether `keys` or an evo.yaml do."""
+    typed = any(each.lstrip("+").startswith("task=") for each in keys)
+    return typed or any("task" in file.keys for file in evo_yaml.read_all())
+
+
 def _presets(group: str) -> list[str]:
     return sorted(file.stem for file in bundled("configs").glob(f"{group}/*.yaml"))

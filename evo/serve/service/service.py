@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Callable, Iterable, Sequence
+from collections.abc import AsyncGenerator, Callable, Iterable, Sequence
 from pathlib import Path
 
 from evo import journal
@@ -49,6 +49,10 @@ class Service:
     def options(self) -> options.Options:
         """What a new run can be given."""
         return options.options(str(self.home), self._keys)
+
+    def own_task(self) -> str | None:
+        """For a request that means the user's own code: `.`, unless their keys or evo.yaml name a task."""
+        return None if options.names_a_task(self._keys) else "."
 
     def runs(self) -> Listing:
         """All the runs."""
@@ -99,7 +103,7 @@ class Service:
 
     async def follow(
         self, id_: str, cursor: str | None = None, *, candidates: bool = False
-    ) -> AsyncIterator[Update]:
+    ) -> AsyncGenerator[Update, None]:
         """What comes after `cursor`, until the run is no longer live; with `candidates`, those too."""
         folder = await asyncio.to_thread(self.catalogue.folder, id_)
         shown: RunInfo | None = None
