@@ -2,7 +2,7 @@
 
 import argparse
 
-from evo.cli.arguments import ask, branches, grade, project, reports, runs, serve, specs, tasks
+from evo.cli.arguments import ask, branches, grade, project, reports, runs, serve, specs, tasks, team
 
 
 class _Version(argparse.Action):
@@ -26,5 +26,6 @@ def make_parser() -> argparse.ArgumentParser:
     reports.add(commands)
     grade.add(commands)
     tasks.add(commands)
+    team.add(commands)
     serve.add(commands)
     return parser

@@ -17,6 +17,7 @@ from evo.serve.teams.office import Desk, Office
 log = logging.getLogger(__name__)
 
 WORK = "evo.serve.teams.work"
+Status = Literal["queued", "running", "waiting", "stopped", "finished", "failed", "cancelled"]
 
 
 class Wish(Request):
@@ -35,7 +36,7 @@ class Job(Shape):
     wish: Text
     repo: Text
     created: Text
-    status: Literal["queued", "running", "waiting", "stopped", "finished", "failed", "cancelled"]
+    status: Status
     """`waiting` is for a person. A `stopped` or `failed` job can be retried."""
     run: str | None
     branch: Text | None
@@ -119,16 +120,16 @@ class TeamService(Service):
         is_live, card = desk.is_live, desk.card
         digest = self.catalogue.digest(desk.run) if desk.has_begun else None
         ended = digest and digest.run["status"] == "finished" and (digest.winner or "") == card.delivered
-        status: str
+        status: Status
         if is_live and card.hold != "cancelled":
             status = runs.row(desk.run, digest, is_live=True).status if digest else "running"
         elif ended or card.hold:
-            status = "finished" if ended else str(card.hold)
+            status = card.hold if card.hold and not ended else "finished"
         else:
             status = "stopped" if digest and not _is_at_work(desk.office) else "queued"
         note = digest.verdict if digest and status == "finished" else None if is_live else card.error
         run = self.catalogue.add(desk.run) if digest else None
-        return Job.model_validate(card.model_dump() | dict(id=desk.id, status=status, run=run, note=note))
+        return Job(**card.model_dump(), id=desk.id, status=status, run=run, note=note)
 
     def _desk(self, id_: str) -> Desk | None:
         folder = self.catalogue.folder(id_)
