@@ -1,12 +1,16 @@
 """A finished run's patches."""
 
+import re
+from contextlib import suppress
 from pathlib import Path
 
 from evo.branches.patching import read_patch
 from evo.branches.runs import StoredRun
 from evo.core.candidate import decode
-from evo.core.errors import InputError
+from evo.core.errors import InputError, MachineryError
 from evo.journal import records
+from evo.repo import scratch_folder
+from evo.repo.git import git
 from evo.serve.service.shape import Shape, Text
 
 
@@ -19,6 +23,18 @@ class Finalist(Shape):
     confidence: float | None
     ratings: list[Text]
     diff: Text
+
+
+class Change(Shape):
+    """One file of a patch. It has neither text if it is not UTF-8, or what the run saw of it is gone."""
+
+    path: Text
+    """Absolute."""
+    diff: Text
+    old: str | None = None
+    new: str | None = None
+    is_plain: bool = False
+    """Writing `new` is all that it takes."""
 
 
 def finalists(folder: Path) -> list[Finalist]:
@@ -41,6 +57,42 @@ def patch(folder: Path) -> bytes:
     """The chosen one, for `git apply`."""
     run = StoredRun.read(folder)
     return _content(run, run.chosen)
+
+
+def changes(folder: Path) -> list[Change]:
+    """The chosen one, file by file; none if nothing beat the start."""
+    if not (run := StoredRun.at(folder)).result.patch:
+        return []
+    parts = re.split(rb"(?m)^(?=diff --git )", _content(run, run.chosen))
+    with scratch_folder() as scratch:
+        (bench := scratch / "git").mkdir()
+        git(bench, "init", "--quiet", "--template=")
+        return [_change(run.task.repo, part, bench) for part in parts if part]
+
+
+def _change(repo: Path, part: bytes, bench: Path) -> Change:
+    name = decode(git(bench, "apply", "--numstat", "-z", stdin=part)).split("\t", 2)[2][:-1]
+    bare, file = Change(path=str(repo / name), diff=decode(part)), bench / name
+    blob = decode(found[1]) if (found := re.search(rb"(?m)^index (\w+)\.\.", part)) else ""
+    with suppress(MachineryError, OSError, UnicodeError):
+        git(bench, "clean", "-dfxq")
+        if (old := _original(repo / name, blob, repo, bench) if blob.strip("0") else None) is not None:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_bytes(old)
+        git(bench, "apply", "--whitespace=nowarn", stdin=part)
+        new = file.read_bytes().decode() if file.exists() else None
+        is_plain = new is not None and b"\nnew file mode 100755\n" not in part
+        texts = {"old": None if old is None else old.decode(), "new": new}
+        return bare.model_copy(update=texts | {"is_plain": is_plain})
+    return bare
+
+
+def _original(file: Path, blob: str, repo: Path, bench: Path) -> bytes:
+    """The content whose hash the patch names: from the disk, or else from git."""
+    with suppress(OSError):
+        if decode(git(bench, "hash-object", "--stdin", stdin=(now := file.read_bytes()))).startswith(blob):
+            return now
+    return git(repo, "cat-file", "blob", blob)
 
 
 def _content(run: StoredRun, finalist: records.Finalist) -> bytes:

@@ -158,6 +158,10 @@ class Service:
         """The chosen patch, for `git apply`."""
         return patches.patch(self._begun(id_))
 
+    def changes(self, id_: str) -> list[patches.Change]:
+        """The chosen patch as each file's old and new text."""
+        return patches.changes(self._begun(id_))
+
     def apply(self, id_: str) -> str:
         """Put the chosen patch on a branch, as `evo apply` does, and return the branch's name."""
         return applying.apply(StoredRun.at(self._begun(id_))).name
