@@ -58,9 +58,8 @@ class Service:
         """All the runs."""
         found = self.catalogue.scan()
         rows = [runs.row(at, each, is_live=self._is_live(at)) for at, each in found.items()]
-        return Listing(
-            runs=rows, folders={id_of(at): self._name(at) for at in {each.parent for each in found}}
-        )
+        above = sorted({each.parent for each in found})
+        return Listing(runs=rows, folders={id_of(at): self._name(at) for at in above})
 
     def run(self, id_: str) -> RunInfo:
         """How one run stands."""

@@ -1,0 +1,104 @@
+// The tables and curves of a sweep, or of chosen runs.
+import { get } from "../parts/api.js";
+import { chart, extent } from "../parts/chart.js";
+import { card, empty, fill, h, problem, select } from "../parts/dom.js";
+import { UNITS, percent } from "../parts/format.js";
+
+const COLOURS = 8;
+const MOST_BANDS = 4;
+
+function curves(title, note, byUnit, unit, settings, signal) {
+  const drawing = chart(title, signal, (pen) => {
+    const all = byUnit[unit.value] ?? [];
+    const x = { ...UNITS[unit.value], range: [0, extent(all.flatMap((each) => each.x))[1]] };
+    const [low, high] = extent(all.flatMap((each) => [...each.y, ...each.low, ...each.high]));
+    pen.axes(x, { range: [Math.max(low, 0), Math.min(high, 1)], format: percent, most: 1 });
+    for (const curve of all) {
+      const at = settings.indexOf(curve.setting);
+      const points = (values) =>
+        curve.x.flatMap((each, i) =>
+          values[i] == null ? [] : [[each, Math.max(0, Math.min(values[i], 1))]],
+        );
+      const [colour, dashes] = [`series-${at % COLOURS}`, at < COLOURS ? [] : [5, 4]];
+      if (all.length <= MOST_BANDS) pen.band(points(curve.low), points(curve.high), colour, { steps: true });
+      pen.line(points(curve.y), colour, { steps: true, dashes });
+      for (const [cost, y] of points(curve.y)) {
+        pen.spot(pen.x(cost), pen.y(y), () => `${curve.setting}: ${percent(y)} within ${x.format(cost)}`);
+      }
+    }
+  });
+  unit.addEventListener("change", drawing.redraw);
+  return card([h("h2", title), settings.length <= MOST_BANDS && h("small", note)], drawing);
+}
+
+function grid({ caption, headings, numeric, cells }) {
+  const row = (tag, texts) =>
+    h(
+      "tr",
+      texts.map((text, at) => h(numeric[at] ? `${tag}.number` : tag, text)),
+    );
+  const body = h(
+    "tbody",
+    cells.map((each) => row("td", each)),
+  );
+  return [
+    h("div.scrolls", { tabIndex: 0 }, h("table", h("thead", row("th", headings)), body)),
+    h("p.caption", caption),
+  ];
+}
+
+function page({ sections: [opening, first, ...rest], unit: usual, solve_rate: rates, fitness }, signal) {
+  const units = Object.keys(rates).filter((name) => rates[name].some((each) => each.x.at(-1) > 0));
+  const unit = select(
+    { ariaLabel: "Unit of cost" },
+    units.map((name) => [name, `by ${UNITS[name].name}`]),
+  );
+  unit.value = units.includes(usual) ? usual : units[0];
+  const settings = [
+    ...new Set(
+      Object.values(rates)
+        .flat()
+        .map((each) => each.setting),
+    ),
+  ];
+  const key = (name, at) =>
+    h(
+      at < COLOURS ? "span.key" : "span.key.dashed",
+      { style: { "--voice": `var(--series-${at % COLOURS})` } },
+      name,
+    );
+  const section = (each) =>
+    each &&
+    card(
+      each.title,
+      each.paragraphs.map((text) => h("p.caption", text)),
+      each.tables.map(grid),
+    );
+  return [
+    opening.paragraphs.map((text) => h("p.quiet", text)),
+    opening.cautions.length > 0 &&
+      h(
+        "div.caution",
+        opening.cautions.map((text) => h("p", text)),
+      ),
+    section(first),
+    units.length > 0 && [
+      h("div.chips", unit, settings.map(key)),
+      h(
+        "div.cards.large",
+        curves("Solve rate", "with its 95% interval", rates, unit, settings, signal),
+        curves("Mean best fitness", "with one standard error over seeds", fitness, unit, settings, signal),
+      ),
+    ],
+    rest.map(section),
+  ];
+}
+
+export function compareView(ids, signal) {
+  const body = h("div.stack", empty("Working out the statistics…"));
+  get("comparison", { id: ids.split(",") }).then(
+    (found) => fill(body, page(found, signal)),
+    (error) => fill(body, problem(error.message)),
+  );
+  return { title: "Compare", element: h("div.stack", h("h1", "Compare"), body) };
+}
