@@ -19,7 +19,7 @@ from evo.serve.service import Limits, NotFoundError, Reply, RunRequest, Service
 from evo.serve.service.shape import Shape, explain
 
 Fields = dict[str, Any]
-Context = grpc.aio.ServicerContext
+Context = grpc.aio.ServicerContext[bytes, bytes]
 _MAX_DETAILS = 2400
 """Bytes. They travel percent-encoded in metadata, of which a client takes 8 kB."""
 
