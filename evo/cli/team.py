@@ -8,6 +8,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from evo.branches.branch import subject
+from evo.branches.repository import Repository
 from evo.cli.branches import say, suggest
 from evo.core.errors import InputError
 from evo.core.task import DEFAULT_GOAL
@@ -101,7 +102,7 @@ def _show(office: Office) -> int:
     gone = "has lost its server" if orders.at_work else "is resting"
     say(f"{team.name} {'is at work' if team.at_work else gone}.", "bold")
     facts = {
-        "page": address and f"{address}#/team/{team.name}",
+        "page": team.at_work and f"{address}#/team/{team.name}",
         "repositories": ", ".join(team.repos),
         "keys": shlex.join(orders.keys),
         "folder": str(office.folder.path),
@@ -120,7 +121,11 @@ def _show_job(service: TeamService, team: TeamInfo, job: Job) -> None:
     where = f" ({Path(job.repo).name})" if team.repos != [job.repo] and job.repo else ""
     say(f"{job.id:>3}  {job.status:9}  {subject(job.wish or DEFAULT_GOAL)}{where}")
     question = service.run(job.run).question if job.run and job.status == "waiting" else None
-    for line in (question and question.text, job.note, job.branch and f"It is on the branch {job.branch}."):
+    for line in (
+        question and question.text,
+        job.note,
+        job.branch and f"It was put on the branch {job.branch}.",
+    ):
         if line:
             say(f"{'':16}{line}", "dim")
 
@@ -133,5 +138,5 @@ def _suggest(team: TeamInfo) -> None:
         say(f"Open the page to {'answer' if 'waiting' in statuses else 'retry or cancel a job'}.")
     elif statuses.issubset(_OVER):
         suggest("To give it a job", f'evo team wish {team.name} "Add a /health endpoint"')
-    if team.jobs and (job := team.jobs[0]).branch:
+    if team.jobs and (job := team.jobs[0]).branch and Repository(Path(job.repo)).tip(job.branch):
         suggest(f"To merge job {job.id}, in {job.repo}", shlex.join(["evo", "merge", job.branch]))

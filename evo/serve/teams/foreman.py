@@ -15,7 +15,8 @@ log = logging.getLogger(__name__)
 
 MAX_STARTS = 3
 """In a row, of a job whose process dies."""
-_PERIOD, _IDLE_PERIODS = 0.5, 120
+_PERIOD, _PERIODS = 0.5, 120
+"""It also looks once a minute, since `evo resume` may have finished a job."""
 
 
 class Foreman:
@@ -26,21 +27,22 @@ class Foreman:
         self.dismissed = threading.Event()
 
     def work(self) -> None:
-        """Until it is `dismissed`. With nothing to do, it reads one small file twice a second."""
+        """Until it is `dismissed`. It looks again when a file has changed or a job has ended."""
         while not self.dismissed.is_set():
-            seen, is_busy = last_change(), False
+            seen, live = last_change(), []
             try:
-                is_busy = self.look()
+                live = self.look()
             except Exception:  # Such as a full disk, which may pass.
                 log.exception("The foreman cannot go round the teams, and will try again.")
-            for _ in range(1 if is_busy else _IDLE_PERIODS):
-                if self.dismissed.wait(_PERIOD) or last_change() != seen:
+            for _ in range(_PERIODS):
+                if self.dismissed.wait(_PERIOD) or last_change() != seen or not all(d.is_live for d in live):
                     break
 
-    def look(self) -> bool:
-        """Start the oldest queued job of each repository that has no live one. True if any job is live."""
+    def look(self) -> list[Desk]:
+        """Start the oldest queued job of each repository that has no live one. Gives those that were live."""
         desks = [desk for office in Office.all() for desk in office.jobs]
-        taken, working = {desk.card.repo for desk in desks if desk.is_live}, _at_work()
+        live = [desk for desk in desks if desk.is_live]
+        taken, working = {desk.card.repo for desk in live}, _at_work()
         for desk in sorted(desks, key=lambda desk: desk.card.created):
             if desk.office.name not in working or (card := desk.card).repo in taken or card.hold:
                 continue
@@ -52,7 +54,7 @@ class Foreman:
                 if not _at_work():
                     self.dismissed.set()
                     self._leave()
-        return bool(taken)
+        return live
 
     def _start(self, desk: Desk) -> None:
         if (card := desk.card).starts >= MAX_STARTS:
@@ -72,5 +74,5 @@ def _at_work() -> set[str]:
     names = set()
     for office in Office.all():
         with suppress(InputError):  # `evo team status` tells of damaged orders.
-            names |= {office.name} if office.orders.at_work else set()
+            names |= {office.name} if Office.find(office.name).orders.at_work else set()
     return names

@@ -72,11 +72,12 @@ class Office:
 
     @classmethod
     def find(cls, name: str) -> "Office":
-        """That of a team which exists."""
+        """That of a team which exists, in a format that evo knows."""
         if name.lower() not in (known := [each.name for each in cls.all()]):
             hint = did_you_mean(name, known) or "Make it with: evo team add NAME"
             raise NotFoundError(f"There is no team {name[:60]!r}. {hint}")
-        return cls(name)
+        with (office := cls(name)).folder.held():
+            return office
 
     @property
     def orders(self) -> Orders:

@@ -1,5 +1,6 @@
 """Finding and starting the one server of all teams. It is there for as long as it holds its lock."""
 
+import os
 import subprocess
 import sys
 import time
@@ -57,6 +58,7 @@ def _start(port: int) -> str:
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,
+            env=os.environ | {"EVO_DATA_HOME": str(teams_home().parent)},  # Workers have other folders.
             start_new_session=True,
         )
     deadline = time.monotonic() + _SECONDS_TO_START

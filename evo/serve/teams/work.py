@@ -52,7 +52,8 @@ def carry_out(worker: Worker, team: str, job: str, overrides: list[str] | None) 
     try:
         lock = FileLock(desk.lock, timeout=1).acquire()
     except Timeout:  # Another worker has it, such as one that has outlived its server.
-        return worker.tell(folder=str(desk.run))
+        worker.tell(folder=str(desk.run))
+        return
     with lock:
         if overrides is None:
             worker.tell(folder=str(desk.run))
@@ -132,7 +133,8 @@ def _stopping_when_unwanted(desk: Desk) -> Iterator[None]:
     def look() -> None:
         while not over.wait(0.5):
             if not _is_wanted(desk) and journal.is_held(desk.run):
-                return Inbox(desk.run).ask_to_stop()
+                Inbox(desk.run).ask_to_stop()
+                return
 
     threading.Thread(target=look, daemon=True).start()
     try:
