@@ -29,7 +29,8 @@ class AtTerminal:
             try:
                 if question.detail:
                     console.print(harmless(question.detail))
-                console.print(harmless(question.text), style="bold")
+                how = " Type y, n, or what should change." if question.ticket else ""
+                console.print(harmless(question.text + how), style="bold")
                 console.print("> ", end="")
                 # If the last question was answered on the web page, its read may still be waiting.
                 if self._reading is None or self._reading.done():

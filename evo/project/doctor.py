@@ -30,7 +30,7 @@ from evo.repo import load_task, scratch_folder
 from evo.repo.git import git
 from evo.tracking import store
 
-_EXTRAS = {"local": "llama_cpp", "ray": "ray", "slurm": "submitit"}
+_EXTRAS = {"grpc": "grpc_tools", "local": "llama_cpp", "ray": "ray", "slurm": "submitit"}
 
 
 def examine(overrides: Sequence[str], config_dir: str | None = None) -> Iterator[Check]:

@@ -10,16 +10,16 @@ from evo.analysis.study import Study
 _POINTS = 200
 
 
-def fitness_curve(study: Study, x: str) -> pd.DataFrame:
-    """Each setting's mean best fitness within each cost `x`, ± one standard error: label, x, y, low, high.
+def best_curve(study: Study, x: str, y: str = "fitness") -> pd.DataFrame:
+    """Each setting's mean best `y` within each cost `x`, ± one standard error: label, x, y, low, high.
 
     A setting whose cost is unknown has no rows.
     """
     runs, frame = study.runs.set_index("run"), study.generations
     points: list[tuple[object, ...]] = []
     for label, rows in frame.groupby(frame["run"].map(runs["label"])):
-        if rows[x].notna().all():
-            grid, values = aligned(rows, x, "fitness")
+        if rows[x].notna().all() and rows[y].notna().any():
+            grid, values = aligned(rows, x, y)
             mean, error = over_seeds(values, runs["task"][values.index])
             points += [(label, *each) for each in zip(grid, mean, mean - error, mean + error, strict=True)]
     return pd.DataFrame(points, columns=["label", "x", "y", "low", "high"])

@@ -40,6 +40,7 @@ class Session:
         self._planned: tuple[str | None, str] | None = None
         """A goal, and its plan."""
         self._introduction = ""
+        self._warned: set[str] = set()
 
     async def prompt(self, blocks: Sequence[prompts.Block]) -> bool:
         """Take a turn. False if it was cancelled."""
@@ -139,6 +140,9 @@ class Session:
         """Until the run ends, or waits for the next prompt."""
         async for update in self.assistant.follow(run.id):
             run = update.run or run
+            for warning in (each for each in run.warnings if each not in self._warned):
+                self._warned.add(warning)
+                await self.editor.say(fenced(warning, "text"))
             await self.editor.change(call, title=showing.progress(run))
             if update.talked or (run.accepted and not run.is_live):
                 talk = await asyncio.to_thread(self.assistant.talk, run.id)
@@ -157,7 +161,7 @@ class Session:
             asked = fenced(f"{question.text}\n\n{question.detail}", "text")
             await self.editor.say(f"{asked}\n\nYour next message is the answer.")
             return
-        title = code(question.text.removesuffix(" Type y, n, or what should change."))
+        title = code(question.text)
         call, choice = await self.editor.ask(title, [content(fenced(question.detail, "diff"))], _MERGE)
         await self.editor.change(call, status="completed" if choice == "approve" else "failed")
         if choice in ("approve", "drop"):

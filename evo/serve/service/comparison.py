@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from evo.analysis import document
 from evo.analysis.digest import UNITS, Digest
 from evo.serve.service.shape import Shape, Text
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Table(Shape):
@@ -44,8 +48,10 @@ class Comparison(Shape):
     """The unit that says most."""
     solve_rate: dict[str, list[Curve]]
     """With its 95% interval."""
-    fitness: dict[str, list[Curve]]
-    """The mean of the best so far, with one standard error over seeds."""
+    merit: str
+    """`score` if all runs are of one task that has a score, else `fitness`."""
+    best: dict[str, list[Curve]]
+    """The mean of the best `merit` so far, with one standard error over seeds."""
 
 
 def compare(runs: Mapping[Path, Digest]) -> Comparison:
@@ -57,17 +63,26 @@ def compare(runs: Mapping[Path, Digest]) -> Comparison:
     from evo.analysis.study import study_of
 
     findings = Findings.of(study := study_of(runs), None, None)
-    curves: dict[str, dict[str, list[Curve]]] = {"solve_rate": {}, "fitness": {}}
-    for unit in UNITS:
-        frames = {"solve_rate": statistics.solve_curve(study, unit).rename(columns={"rate": "y"})}
-        frames |= {"fitness": statistics.fitness_curve(study, unit)} if unit in study.generations else {}
-        for kind, frame in frames.items():
-            curves[kind][unit] = [
-                Curve(setting=findings.settings[str(label)], **{str(name): list(rows[name]) for name in rows})
-                for label, rows in frame.groupby("label", sort=False)
-            ]
-    blocks = pages.study_page("", findings, pages.tables(findings), (), ())
-    return Comparison(sections=_sections(blocks), unit=findings.unit, **curves)
+    is_scored = study.runs["scored"].all() and study.runs["task"].nunique() == 1
+    merit = "score" if is_scored else "fitness"
+
+    def curves(frame: "pd.DataFrame") -> list[Curve]:
+        return [
+            Curve(setting=findings.settings[str(label)], **{str(name): list(rows[name]) for name in rows})
+            for label, rows in frame.rename(columns={"rate": "y"}).groupby("label", sort=False)
+        ]
+
+    return Comparison(
+        sections=_sections(pages.study_page("", findings, pages.tables(findings), (), ())),
+        unit=findings.unit,
+        solve_rate={unit: curves(statistics.solve_curve(study, unit)) for unit in UNITS},
+        merit=merit,
+        best={
+            unit: curves(statistics.best_curve(study, unit, merit))
+            for unit in UNITS
+            if unit in study.generations
+        },
+    )
 
 
 def _sections(blocks: Iterator[document.Block]) -> list[Section]:

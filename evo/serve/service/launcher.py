@@ -16,7 +16,7 @@ from evo.core.errors import EvoError, InputError, MachineryError
 MAX_AT_ONCE = 16
 TOKEN_VARIABLE = "EVO_TOKEN"
 WORKER = "evo.serve.service.worker"
-_SECONDS_TO_STOP = 30
+_SECONDS_TO_STOP, _MOST_WARNINGS = 30, 8
 
 
 class Launch:
@@ -25,6 +25,7 @@ class Launch:
     def __init__(self, function: str, arguments: dict[str, object], cwd: Path) -> None:
         self.folder: Future[Path] = Future()
         self.failure: EvoError | None = None
+        self.warnings: list[str] = []
         log = tempfile.TemporaryFile()  # noqa: SIM115  `_attend` closes it.
         with tempfile.TemporaryFile("w+") as order:
             json.dump({"function": function, "arguments": arguments}, order)
@@ -60,6 +61,8 @@ class Launch:
             for news in map(json.loads, process.stdout or ()):
                 if "error" in news:
                     self.failure = (InputError if news["is_input"] else EvoError)(news["error"])
+                elif "warning" in news:
+                    self.warnings = [*dict.fromkeys([*self.warnings, news["warning"]])][:_MOST_WARNINGS]
                 elif not self.folder.done():
                     self.folder.set_result(Path(news["folder"]))
             if process.wait() > 0:
@@ -108,6 +111,10 @@ class Launcher:
         with suppress(KeyError):
             return str(self._latest[folder].failure or "") or None
         return None
+
+    def warnings(self, folder: Path) -> list[str]:
+        """Those of the last of its workers at `folder`."""
+        return self._latest[folder].warnings if folder in self._latest else []
 
     def close(self) -> None:
         """Stop its runs. They can be resumed."""

@@ -87,6 +87,8 @@ class RunInfo(RunRow):
     """The id of the candidate that it handed in."""
     question: OpenQuestion | None = None
     funnel: list[FunnelStage] = []
+    warnings: list[Text] = []
+    """What it has warned of, if this server started it."""
 
 
 def row(folder: Path, digest: Digest, *, is_live: bool) -> RunRow:
@@ -94,7 +96,7 @@ def row(folder: Path, digest: Digest, *, is_live: bool) -> RunRow:
     return RunRow(**_facts(folder, digest, is_live))
 
 
-def info(folder: Path, digest: Digest, *, is_live: bool, failure: str | None) -> RunInfo:
+def info(folder: Path, digest: Digest, *, is_live: bool, failure: str | None, warnings: list[str]) -> RunInfo:
     """The run in `folder`. A `failure` of its process may be in no journal, as that of a broken task is."""
     facts, config = _facts(folder, digest, is_live), {}
     with suppress(InputError):
@@ -104,6 +106,7 @@ def info(folder: Path, digest: Digest, *, is_live: bool, failure: str | None) ->
     facts |= {"folder": str(folder), "goal": config.get("goal"), "budget": config.get("budget") or {}}
     return RunInfo(
         **facts,
+        warnings=warnings,
         verdict=digest.verdict,
         winner=digest.winner,
         question=OpenQuestion(**digest.question) if digest.question and _asks(folder, digest) else None,

@@ -72,7 +72,8 @@ class Service:
             digest = Digest({"status": "failed"})
         elif not (digest := self.catalogue.scan().get(folder, Digest({}))).run:
             raise NotFoundError(f"The run in {folder} is gone.")
-        return runs.info(folder, digest, is_live=is_live, failure=None if digest.budget else failure)
+        failure, warnings = None if digest.budget else failure, self.launcher.warnings(folder)
+        return runs.info(folder, digest, is_live=is_live, failure=failure, warnings=warnings)
 
     def start(self, request: RunRequest) -> RunInfo:
         """Start a run. As with `evo run`, the same request leads to the same run."""

@@ -1,9 +1,10 @@
 """The process of one run. It outlives a server that is killed, and any server can then take it over.
 
-It reads its order from standard input, and tells the run's folder and any error on standard output.
+It reads its order from standard input, and tells the run's folder, warnings and any error on standard output.
 """
 
 import json
+import logging
 import os
 import pkgutil
 import signal
@@ -24,12 +25,17 @@ from evo.experiment.resume import config_to_resume
 from evo.experiment.settings import Config
 
 
-class Worker:
+class Worker(logging.Handler):
     """What an order is carried out with."""
 
     def __init__(self) -> None:
+        super().__init__(logging.WARNING)
         self._pipe = os.dup(1)
         os.dup2(2, 1)
+        logging.getLogger("evo").addHandler(self)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self.tell(warning=record.getMessage()[:1000])
 
     def conduct(self, config: Config) -> Result:
         """Do a run, whose questions wait in its inbox for as long as it takes."""

@@ -12,6 +12,14 @@ from evo.serve.web import runs, workspaces
 from evo.serve.web.app import make_app
 
 
+class _Uvicorn(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """uvicorn would wait for each response, and a stream lasts as long as its run."""
+        for connection in list(self.server_state.connections):
+            connection.transport.close()
+        await super().shutdown(sockets)
+
+
 class WebServer:
     """It listens from the moment that it is made. Port 0 is any free one."""
 
@@ -24,8 +32,8 @@ class WebServer:
         self.address = f"http://127.0.0.1:{self.port}/?token={token}"
         app = make_app(token, runs.reading(service), runs.acting(service), workspaces.routes(service), *more)
         # At this level there is no access log, whose addresses would hold the token.
-        config = uvicorn.Config(app, ws="none", log_level="warning", timeout_graceful_shutdown=1)
-        self._server = uvicorn.Server(config)
+        config = uvicorn.Config(app, ws="none", log_level="warning", timeout_graceful_shutdown=3)
+        self._server = _Uvicorn(config)
 
     def run(self) -> None:
         """Serve until Ctrl-C or `stop`."""

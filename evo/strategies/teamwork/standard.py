@@ -93,7 +93,7 @@ class InApproval(Stage):
         what = f"{ticket.id} ({ticket.order.title}), by {ticket.engineer}" + f", attempt {visit}" * (
             visit > 1
         )
-        question = Question(f"Merge {what}? Type y, n, or what should change.", ticket.diff, ticket.id)
+        question = Question(f"Merge {what}?", ticket.diff, ticket.id)
         for blanks in range(_BLANK_ANSWERS):
             if (answer := await job.consult(f"approval/{ticket.id}/{visit}/{blanks}", question)) != "":
                 break

@@ -73,7 +73,7 @@ export function button(name, text, where, action) {
   return element;
 }
 
-/** A form that is sent by its first `submit` button, or by Ctrl+Enter. `send` gets its values. */
+/** A form, whose values go to `send`. Ctrl+Enter sends it too, unless there are several ways to. */
 export function form(name, send, ...children) {
   const error = problem();
   const element = h(name, children, error);
@@ -83,8 +83,8 @@ export function form(name, send, ...children) {
     attempt(event.submitter, error, () => send(values));
   };
   element.onkeydown = (event) => {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey))
-      element.requestSubmit(element.querySelector("[type=submit]"));
+    const [only, other] = element.querySelectorAll("[type=submit]");
+    if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !other) element.requestSubmit(only);
   };
   return element;
 }

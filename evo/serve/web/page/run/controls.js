@@ -45,20 +45,21 @@ export function heading(feed, name) {
   const stop = async () => feed.know(await post(`runs/${feed.id}/stop`));
   const actions = region("div.actions", (kind) => [
     kind === "live" && button("button", "Stop", error, stop),
-    ["stopped", "failed", "finished"].includes(kind) &&
+    ["stopped", "failed", "spent"].includes(kind) &&
       h(
         "button",
         { type: "button", onclick: () => askForBudget(feed) },
-        kind === "finished" ? "Raise the budget…" : "Resume…",
+        kind === "spent" ? "Raise the budget…" : "Resume…",
       ),
   ]);
   const names = region("div", (task, now, facts) => [
     h("div.facts", h(name, task), pill(now)),
     h("p.quiet", facts),
   ]);
-  const words = region("div", (goal, verdict, failure) => [
+  const words = region("div.words", (goal, verdict, failure, warnings) => [
     goal && h("details", h("summary", `Goal: ${goal.split("\n")[0].slice(0, 140)}`), prose(goal)),
     failure ? problem(failure) : verdict && h("p.verdict", verdict),
+    warnings.map((text) => h("p.caution", text)),
   ]);
   const element = h("div.heading", names, actions, h("div.wide", words, error));
   element.update = () => {
@@ -68,8 +69,8 @@ export function heading(feed, name) {
       ? `${run.strategy} with ${run.models}, seed ${run.seed} · ${run.name}`
       : run.name;
     names.update(run.task || run.name, state(run), facts);
-    actions.update(isLive(run) ? "live" : run.strategy && run.status);
-    words.update(run.goal, !isLive(run) && run.verdict, !isLive(run) && run.error);
+    actions.update(isLive(run) ? "live" : run.stop_reason in LIMITS ? "spent" : run.strategy && run.status);
+    words.update(run.goal, !isLive(run) && run.verdict, !isLive(run) && run.error, run.warnings);
   };
   return element;
 }
@@ -120,9 +121,8 @@ function asking(feed, { key, text, detail, ticket }) {
       ]
     : h("button.primary", { type: "submit" }, "Answer");
   const label = ticket ? "Comment" : "Your answer";
-  const title = ticket ? text.replace(/\? Type y, n.*/s, "?") : text;
   return card(
-    title,
+    text,
     detail && (ticket ? diff(detail) : prose(detail)),
     form(
       "form",

@@ -61,6 +61,13 @@ export function funnelCard(feed) {
     ]);
   });
   const element = card([h("h2", "Cascade"), h("small", "reached, and stopped there")], rows);
-  element.update = () => rows.update(feed.run?.funnel ?? []);
+  element.update = () => {
+    const gains = {
+      stage: "gained",
+      reached: feed.proposals.filter((each) => each.gained).length,
+      stopped: 0,
+    };
+    rows.update(feed.run?.funnel.length ? [...feed.run.funnel, gains] : []);
+  };
   return element;
 }

@@ -29,7 +29,7 @@ function paint(pen, feed, family, open) {
   const range = extent([start, ...family.map((each) => feed.value(each))]);
   const axis = meritAxis(feed, range);
   pen.axes({ ...UNITS.candidates, name: "proposal", range: [0, feed.proposals.length] }, axis, GUTTER);
-  pen.label("lower", pen.left - 8, pen.floor, "right");
+  pen.label("the rest", pen.left - 8, pen.floor, "right");
   const height = (value) =>
     value == null || value < range[0] ? pen.floor : pen.y(Math.min(value, range[1]));
   const place = (each) =>

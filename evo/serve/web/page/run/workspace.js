@@ -19,7 +19,7 @@ export function workspaceTab(feed) {
     h("option", { value: "" }, tickets.length ? "All that is merged" : "The run's patch"),
     tickets.map(([id, title]) => h("option", { value: id, selected: id === whose.value }, `${id}: ${title}`)),
   ]);
-  Object.assign(whose, { ariaLabel: "Whose work", onchange: load });
+  Object.assign(whose, { ariaLabel: "Whose work", onchange: () => ((opened = null), load()) });
   let [files, opened, loaded, requests] = [[], null, null, 0];
 
   async function open(file) {

@@ -2,28 +2,27 @@
 import { get } from "../parts/api.js";
 import { chart, extent } from "../parts/chart.js";
 import { card, empty, fill, h, problem, select } from "../parts/dom.js";
-import { UNITS, percent } from "../parts/format.js";
+import { UNITS, percent, precise } from "../parts/format.js";
 
 const COLOURS = 8;
 const MOST_BANDS = 4;
 
-function curves(title, note, byUnit, unit, settings, signal) {
+function curves({ title, note, byUnit, isShare = true }, unit, settings, signal) {
+  const [format, bounded] = isShare ? [percent, (y) => Math.max(0, Math.min(y, 1))] : [precise, (y) => y];
   const drawing = chart(title, signal, (pen) => {
     const all = byUnit[unit.value] ?? [];
     const x = { ...UNITS[unit.value], range: [0, extent(all.flatMap((each) => each.x))[1]] };
-    const [low, high] = extent(all.flatMap((each) => [...each.y, ...each.low, ...each.high]));
-    pen.axes(x, { range: [Math.max(low, 0), Math.min(high, 1)], format: percent, most: 1 });
+    const range = extent(all.flatMap((each) => [...each.y, ...each.low, ...each.high]));
+    pen.axes(x, { range: range.map(bounded), format, most: isShare ? 1 : null });
     for (const curve of all) {
       const at = settings.indexOf(curve.setting);
       const points = (values) =>
-        curve.x.flatMap((each, i) =>
-          values[i] == null ? [] : [[each, Math.max(0, Math.min(values[i], 1))]],
-        );
+        curve.x.flatMap((each, i) => (values[i] == null ? [] : [[each, bounded(values[i])]]));
       const [colour, dashes] = [`series-${at % COLOURS}`, at < COLOURS ? [] : [5, 4]];
       if (all.length <= MOST_BANDS) pen.band(points(curve.low), points(curve.high), colour, { steps: true });
       pen.line(points(curve.y), colour, { steps: true, dashes });
       for (const [cost, y] of points(curve.y)) {
-        pen.spot(pen.x(cost), pen.y(y), () => `${curve.setting}: ${percent(y)} within ${x.format(cost)}`);
+        pen.spot(pen.x(cost), pen.y(y), () => `${curve.setting}: ${format(y)} within ${x.format(cost)}`);
       }
     }
   });
@@ -47,7 +46,7 @@ function grid({ caption, headings, numeric, cells }) {
   ];
 }
 
-function page({ sections: [opening, first, ...rest], unit: usual, solve_rate: rates, fitness }, signal) {
+function page({ sections: [opening, ...rest], unit: usual, solve_rate: rates, merit, best }, signal) {
   const units = Object.keys(rates).filter((name) => rates[name].some((each) => each.x.at(-1) > 0));
   const unit = select(
     { ariaLabel: "Unit of cost" },
@@ -68,7 +67,6 @@ function page({ sections: [opening, first, ...rest], unit: usual, solve_rate: ra
       name,
     );
   const section = (each) =>
-    each &&
     card(
       each.title,
       each.paragraphs.map((text) => h("p.caption", text)),
@@ -81,13 +79,22 @@ function page({ sections: [opening, first, ...rest], unit: usual, solve_rate: ra
         "div.caution",
         opening.cautions.map((text) => h("p", text)),
       ),
-    section(first),
     units.length > 0 && [
       h("div.chips", unit, settings.map(key)),
       h(
         "div.cards.large",
-        curves("Solve rate", "with its 95% interval", rates, unit, settings, signal),
-        curves("Mean best fitness", "with one standard error over seeds", fitness, unit, settings, signal),
+        curves({ title: "Solve rate", note: "with its 95% interval", byUnit: rates }, unit, settings, signal),
+        curves(
+          {
+            title: `Mean best ${merit}`,
+            note: "with one standard error over seeds",
+            byUnit: best,
+            isShare: merit === "fitness",
+          },
+          unit,
+          settings,
+          signal,
+        ),
       ),
     ],
     rest.map(section),
