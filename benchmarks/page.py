@@ -29,6 +29,11 @@ from tests.serve.browser import chromium, ui
 
 WINDOW, TESTS = 8, 400
 _DIFF = "--- a/a.py\n+++ b/a.py\n@@ -1 +1 @@\n-x = 1\n+x = 2\n"
+_WHEN_THERE = """([selector, text]) => new Promise((resolve) => {
+  const look = () => document.querySelector(selector)?.textContent.includes(text)
+    ? resolve(performance.now()) : requestAnimationFrame(look);
+  look();
+})"""
 _LONGEST_FRAME = """() => new Promise((resolve) => {
   let [last, longest, left] = [performance.now(), 0, 120];
   const frame = (now) => {
@@ -73,9 +78,8 @@ def long_run(folder: Path, candidates: int) -> Path:
     return folder
 
 
-def _since_navigation(page: Page, selector: str) -> float:
-    page.wait_for_selector(selector, timeout=300_000)
-    return page.evaluate("performance.now()") / 1000
+def _since_navigation(page: Page, selector: str, text: str = "") -> float:
+    return page.evaluate(_WHEN_THERE, [selector, text]) / 1000
 
 
 def time_a_run(page: Page, folder: Path, candidates: int) -> dict[str, float]:
@@ -86,7 +90,7 @@ def time_a_run(page: Page, folder: Path, candidates: int) -> dict[str, float]:
         seconds["first paint"] = (
             page.evaluate("performance.getEntriesByType('paint').at(-1).startTime") / 1000
         )
-        seconds["all of it"] = _since_navigation(page, f"text=Generation {candidates // WINDOW:,}:")
+        seconds["all of it"] = _since_navigation(page, "output", f"Generation {candidates // WINDOW:,}:")
         seconds["its figures"] = _since_navigation(page, ".tile")
         page.click("text=Play")
         seconds["the longest frame in playback"] = page.evaluate(_LONGEST_FRAME)
@@ -120,6 +124,7 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(prefix="evo-page-") as name, chromium() as browser:
         page, root = browser.new_page(), Path(name).resolve()
+        page.set_content("<p>The browser has started.")
         folder = long_run(root / "long", options.candidates)
         size = (folder / FILE_NAME).stat().st_size
         times = {

@@ -16,8 +16,8 @@ class Options(Shape):
 
     folder: Text
     """The server's working folder, which is the task `.`."""
-    keys: list[Text]
-    """The names of the keys that the server was started with."""
+    has_task: bool
+    """Whether the server's keys or evo.yaml name a task. If not, the default is a bundled one."""
     tasks: list[Text]
     strategies: list[Text]
     models: list[Text]
@@ -26,12 +26,13 @@ class Options(Shape):
 
 def options(folder: str, keys: Sequence[str]) -> Options:
     """The presets, the installed agents, and those that evo.yaml defines."""
-    own = []
+    own, has_task = [], True
     with suppress(InputError):  # Starting a run will say what is wrong with the file.
         own = [name for file in evo_yaml.read_all() for name in file.keys.get("agents") or ()]
+        has_task = names_a_task(keys)
     return Options(
         folder=folder,
-        keys=[each.partition("=")[0] for each in keys],
+        has_task=has_task,
         tasks=list(bundled_tasks()),
         strategies=_presets("strategy"),
         models=list(dict.fromkeys([*_presets("models"), *installed_agents(), *own])),

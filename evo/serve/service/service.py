@@ -111,7 +111,9 @@ class Service:
         def look() -> tuple[Update, bool]:
             is_live = self._is_live(folder)
             update, is_all = updates.next_update(folder, cursor, candidates=candidates)
-            now = self.run(id_) if is_all or (not shown and self.catalogue.is_at_hand(folder)) else shown
+            is_quick = self.catalogue.is_at_hand(folder)  # If not, the figures come last, and alone.
+            is_all = is_all and (is_quick or update.cursor == cursor)
+            now = self.run(id_) if is_all or (is_quick and not shown) else shown
             if is_all and is_live and now and not now.is_live:  # It has ended meanwhile.
                 return look()
             return update.model_copy(update={"run": now}), is_all

@@ -54,8 +54,11 @@ export function workspaceTab(feed) {
   }
 
   async function load() {
+    const ticket = whose.value;
     try {
-      files = (await get(`${path}/files`, { ticket: whose.value })).sort((a, b) => b.changed - a.changed);
+      const found = await get(`${path}/files`, { ticket });
+      if (ticket !== whose.value) return;
+      files = found.sort((a, b) => b.changed - a.changed);
       showFiles();
       if (files.length) open(files.some((each) => each.path === opened) ? opened : files[0].path);
     } catch (error) {

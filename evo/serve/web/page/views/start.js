@@ -6,6 +6,8 @@ import { budgetFields, budgetOf, dialogButtons } from "../run/controls.js";
 function fields(options) {
   const choice = (label, name, values) => field(label, select({ name }, [["", "as configured"], ...values]));
   const task = h("input", { name: "task", autocomplete: "off", placeholder: "as configured" });
+  // A goal is hardly meant for the bundled task.
+  const oninput = () => options.has_task || (task.value ||= ".");
   task.setAttribute("list", "tasks");
   return [
     h("h2", "New run"),
@@ -15,7 +17,10 @@ function fields(options) {
       { id: "tasks" },
       [".", ...options.tasks].map((value) => h("option", { value })),
     ),
-    field("Goal", h("textarea", { name: "goal", rows: 3, placeholder: "Make the failing tests pass" })),
+    field(
+      "Goal",
+      h("textarea", { name: "goal", rows: 3, oninput, placeholder: "Make the failing tests pass" }),
+    ),
     h(
       "div.fields",
       choice("Strategy", "strategy", options.strategies),
