@@ -6,13 +6,14 @@ BIN = .venv/bin
 
 .PHONY: run test test-all lint env env-all
 
-run: env
+run: $(UV)
+	$(SYNC) --no-dev
 	$(BIN)/evo run $(ARGS)
 
 test: env
 	$(BIN)/pytest -n auto $(ARGS)
 
-# The tests that need more: cargo, node and npm, a C++ compiler for llama.cpp, Ray, and downloads.
+# The tests that need more: cargo, node and npm, a C++ compiler for llama.cpp, Ray, PostgreSQL, Chromium, and downloads.
 test-all: env-all
 	$(BIN)/pytest -m external -n auto --dist loadfile $(ARGS)
 
@@ -21,6 +22,7 @@ lint: env-all
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npx --yes prettier@3.10.3 --print-width 110 --log-level warn --check evo/serve/web/page
 	$(UV) lock --check --quiet
 
 env: $(UV)
