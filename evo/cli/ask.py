@@ -11,8 +11,9 @@ from evo.analysis import debates
 from evo.analysis.result import Result
 from evo.analysis.sources import sources
 from evo.cli.person import AtTerminal
-from evo.cli.reports import print_blocks
-from evo.cli.terminal import console, harmless, short, show_log
+from evo.cli.summary import more_budget
+from evo.cli.tables import print_blocks
+from evo.cli.terminal import console, say, short, show_log
 from evo.core.errors import EvoError, InputError
 from evo.experiment.asking import config_to_ask
 from evo.experiment.conduct import conduct
@@ -65,7 +66,7 @@ class _Stream:
 
     @contextmanager
     def __call__(self, plan: Plan, folder: RunFolder) -> Iterator[AtTerminal]:
-        console.print(harmless(f"A council with {plan.ensemble.label}"), style="dim")
+        say(f"A council with {plan.ensemble.label}", "dim")
         earlier = debates.Proceedings.of(folder.path)
         for speech in earlier.speeches if earlier else ():
             if speech.text:
@@ -81,12 +82,10 @@ class _Stream:
         print_blocks(found.statistics, "the transcript has all", most=20)
         console.print(f"\n{found.outcome}", style="bold yellow" if found.degraded else "bold green")
         for reason in (*found.degraded, *([] if found.verdict else ["There is no verdict."])):
-            console.print(harmless(reason), style="yellow")
+            say(reason, "yellow")
         if cited := sources(found.folder):
-            console.print(harmless("\n  ".join(["Sources:", *cited])))
-        console.print(
-            harmless(f"Transcript: {short(found.folder / 'debate.md')}, with debate.json beside it")
-        )
+            say("\n  ".join(["Sources:", *cited]))
+        say(f"Transcript: {short(found.folder / 'debate.md')}, with debate.json beside it")
 
     def _take(self, entry: Entry) -> None:
         if self._live:  # An earlier process may have been refused a speech that is yet to come.
@@ -96,20 +95,19 @@ class _Stream:
         if speech not in self._shown:
             self._shown.add(speech)
             when = f"Round {speech.round}" if speech.round else "Verdict"
-            console.print(harmless(f"\n{when} · {speech.member} ({speech.agent})"), style="bold cyan")
+            say(f"\n{when} · {speech.member} ({speech.agent})", "bold cyan")
             text = speech.text or f"Not heard: {speech.problem}"
-            console.print(harmless(text), style=None if speech.text else "yellow")
+            say(text, None if speech.text else "yellow")
 
 
 def _say_how_to_go_on(arguments: Namespace, result: Result, plan: Plan) -> None:
     """The same question in the same folder resumes the run, and streams what is left."""
-    limit = getattr(plan.settings.budget, result.stop_reason, None)
-    if limit is None and result.stop_reason not in CUT_SHORT:
+    more = more_budget(result, plan.config)
+    if not more and result.stop_reason not in CUT_SHORT:
         return
-    keys = {"out": short(result.folder)}
-    keys |= {} if limit is None else {f"budget.{result.stop_reason}": str(2 * limit or 1)}
-    words = [arguments.question, *(each for each in arguments.keys if each.partition("=")[0] not in keys)]
-    words += [f"{key}={value}" for key, value in keys.items()]
+    typed = [*arguments.keys, f"out={short(result.folder)}", *filter(None, [more])]
+    latest = {each.partition("=")[0]: each for each in typed}
+    words = [arguments.question, *latest.values()]
     for option, value in {"--save": arguments.save, "--config-dir": arguments.config_dir}.items():
         words += [option, value] if value else []
-    console.print(harmless(f"To go on: {shlex.join(['evo', 'ask', *words])}"), style="cyan")
+    say(f"To go on: {shlex.join(['evo', 'ask', *words])}", "cyan")

@@ -13,7 +13,7 @@ from evo.branches.pulls import open_pull_request
 from evo.branches.repository import Repository
 from evo.branches.runs import StoredRun
 from evo.branches.status import status as status_of
-from evo.cli.terminal import console, harmless, short, show_log
+from evo.cli.terminal import console, say, short, show_log, suggest
 from evo.specs import merging
 
 
@@ -86,14 +86,3 @@ def print_next(branch: Branch, run: StoredRun, again: str) -> None:
     suggest("To see it", there + shlex.join(["git", "diff", f"{branch.base or 'HEAD'}...{branch.name}"]))
     if run.result.solved:
         suggest("To merge it, if the tests pass on the result", there + status_of(branch).next)
-
-
-def say(text: str, style: str | None = None) -> None:
-    """Print a line that may hold what users and models wrote."""
-    console.print(harmless(text), style=style)
-
-
-def suggest(purpose: str, command: str) -> None:
-    """Print a command to type."""
-    say(f"{purpose}:")
-    say(f"  {command}", "cyan")

@@ -8,11 +8,11 @@ from evo.branches import drafts, planning
 from evo.branches.branch import PLAN, Branch, find
 from evo.branches.checking import some
 from evo.branches.runs import StoredRun
-from evo.cli.branches import print_next, say, suggest
+from evo.cli.branches import print_next
 from evo.cli.live import watch
 from evo.cli.review import edit
-from evo.cli.summary import print_patch
-from evo.cli.terminal import console, harmless, short, show_log
+from evo.cli.summary import more_budget, print_patch
+from evo.cli.terminal import console, say, short, show_log, suggest
 from evo.experiment import origins
 from evo.experiment.conduct import conduct
 from evo.experiment.settings import Config
@@ -53,7 +53,7 @@ def work(arguments: Namespace) -> int:
     run, again = StoredRun.at(result.folder), shlex.join(["evo", "work", branch.name, *keys])
     if result.patch:
         console.print()
-        print_patch(harmless(run.diff_of(run.chosen)), short(run.patch_of(run.chosen)))
+        print_patch(run.diff_of(run.chosen), short(run.patch_of(run.chosen)))
     say(
         f"\n{run.verdict if result.patch else result.verdict}",
         "bold green" if result.accepted else "bold yellow",
@@ -62,8 +62,8 @@ def work(arguments: Namespace) -> int:
     if result.patch:
         say(f"The patch is on {branch.name}.")
         print_next(branch, run, again)
-    if (limit := run.config["budget"].get(result.stop_reason)) is not None:
-        suggest("To search further", f"{again} budget.{result.stop_reason}={2 * limit or 1}")
+    if more := more_budget(result, run.config):
+        suggest("To search further", f"{again} {more}")
     elif not result.solved:
         suggest("To try again, name other models or a seed, or change the plan", f"{again} --edit")
     return int(run.config["ci"] and not result.accepted)

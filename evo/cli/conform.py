@@ -4,7 +4,7 @@ import logging
 from argparse import Namespace
 
 from evo import conformance
-from evo.cli.terminal import console, harmless
+from evo.cli.terminal import say
 
 
 def conform(arguments: Namespace) -> int:
@@ -16,5 +16,5 @@ def conform(arguments: Namespace) -> int:
         line = (
             f"FAILED  {verdict.check}: {verdict.problem}" if verdict.problem else f"ok      {verdict.check}"
         )
-        console.print(harmless(line), style="red" if verdict.problem else None)
+        say(line, "red" if verdict.problem else None)
     return int(failed)

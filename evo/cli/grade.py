@@ -4,7 +4,7 @@ import textwrap
 from argparse import Namespace
 
 from evo.analysis.result import count
-from evo.cli.terminal import console, harmless, short
+from evo.cli.terminal import console, say, short
 from evo.experiment.regrade import Regrade, regrade
 from evo.journal.records import Ending
 
@@ -32,7 +32,7 @@ def _show(run: Regrade) -> None:
 
 
 def _print(label: str, run: Regrade, text: str) -> None:
-    console.print(harmless(f"{label}  {short(run.folder)}\n{textwrap.indent(text.strip(), '    ')}"))
+    say(f"{label}  {short(run.folder)}\n{textwrap.indent(text.strip(), '    ')}")
 
 
 def _verdict(ending: Ending) -> str:

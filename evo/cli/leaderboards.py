@@ -11,6 +11,7 @@ from evo.analysis.digest import Row
 from evo.analysis.document.blocks import MOST_ROWS
 from evo.analysis.leaderboards.history import list_runs
 from evo.analysis.result import dollars
+from evo.cli.tables import print_blocks
 from evo.cli.terminal import console, harmless
 from evo.core.errors import InputError
 
@@ -20,7 +21,6 @@ _USUAL_LIMIT = 20
 def stats(arguments: Namespace) -> int:
     """Print the leaderboards."""
     from evo.analysis.leaderboards import ranking
-    from evo.cli.reports import print_blocks
 
     found = ranking.stats(arguments.path)
     if arguments.json:

@@ -31,9 +31,16 @@ def main(argv: Sequence[str] | None = None) -> int:
         with tuned():
             status: int = pkgutil.resolve_name(arguments.do)(arguments)
     except EvoError as error:
-        print(f"evo: {error}", file=sys.stderr)
+        _complain(str(error))
         return error.status
     except KeyboardInterrupt as interrupt:
-        print(f"evo: Interrupted. {interrupt}".strip(), file=sys.stderr)
+        _complain(f"Interrupted. {interrupt}".strip())
         return 1
     return status
+
+
+def _complain(message: str) -> None:
+    """The message may quote a provider or a test."""
+    from evo.cli.terminal import harmless
+
+    print(harmless(f"evo: {message}"), file=sys.stderr)

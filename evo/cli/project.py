@@ -8,7 +8,7 @@ from contextlib import suppress
 from rich.prompt import Prompt
 from rich.text import Text
 
-from evo.cli.terminal import console, harmless, short, show_log
+from evo.cli.terminal import console, harmless, say, short, show_log, suggest
 from evo.core.errors import InputError
 from evo.experiment import env_file
 from evo.experiment.overrides import from_command_line
@@ -36,8 +36,8 @@ def init(arguments: Namespace) -> int:
         typed = _ask(found) | typed
     text = starting.draft(path, typed, found)
     config = starting.write(path, text)
-    console.print(harmless(f"\nWrote {short(path)}:"))
-    console.print(harmless("\n".join(f"  {line}" for line in text.splitlines() if line[:1] not in "#")))
+    say(f"\nWrote {short(path)}:")
+    say("\n".join(f"  {line}" for line in text.splitlines() if line[:1] not in "#"))
     _print_next(config, found, user=arguments.user)
     return 0
 
@@ -65,9 +65,7 @@ def _trust(arguments: Namespace) -> int:
     if arguments.keys or arguments.user or arguments.force:
         raise InputError("--trust writes no file, so it takes no keys, --user or --force. Type it alone.")
     for path, shown in starting.trust_project():
-        console.print(
-            harmless(f"Trusted {short(path)}" + f", until one of these changes:\n{shown}" * bool(shown))
-        )
+        say(f"Trusted {short(path)}" + f", until one of these changes:\n{shown}" * bool(shown))
     return 0
 
 
@@ -75,7 +73,7 @@ def _print_survey(found: Survey, *, of_project: bool) -> None:
     lists = {"Agents": found.agents, "Keys": list(found.keys.values()), "Ollama": found.ollama_models}
     lists |= {"Tests": [found.test or ""]} if of_project else {}
     for name, each in lists.items():
-        console.print(harmless(f"{name + ':':8}{', '.join(each) or 'none found'}"))
+        say(f"{name + ':':8}{', '.join(each) or 'none found'}")
 
 
 def _ask(found: Survey) -> Config:
@@ -96,5 +94,4 @@ def _print_next(config: Config, found: Survey, *, user: bool) -> None:
     }
     console.print()
     for purpose, command in ({"To set up a project, in its folder": "evo init"} if user else steps).items():
-        console.print(f"{purpose}:")
-        console.print(f"  {command}", style="cyan")
+        suggest(purpose, command)

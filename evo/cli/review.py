@@ -9,9 +9,8 @@ from itertools import count
 from pathlib import Path
 
 from evo.branches.runs import StoredRun
-from evo.cli.branches import say, suggest
-from evo.cli.summary import print_patch
-from evo.cli.terminal import console, harmless, short
+from evo.cli.summary import another_run, print_patch
+from evo.cli.terminal import console, say, short, suggest
 from evo.core.candidate import encode
 from evo.core.errors import EvoError, InputError
 from evo.experiment.files import write_whole
@@ -64,16 +63,14 @@ def _page(run: StoredRun) -> int | None:
 
 def _show(run: StoredRun, number: int) -> None:
     finalist = run.finalists[number - 1]
-    marks = [" (the search's choice)"] * (number == 1) + [" (picked)"] * (
-        number > 1 and finalist == run.chosen
-    )
-    say(f"\nFinalist {number} of {len(run.finalists)}{''.join(marks)}", "bold")
+    mark = " (the search's choice)" if number == 1 else " (picked)" if finalist == run.chosen else ""
+    say(f"\nFinalist {number} of {len(run.finalists)}{mark}", "bold")
     say(f"Written by {', '.join(finalist.authors) or run.result.models}.")
     if finalist.confidence is not None:
         say(f"Reviewers' confidence: {finalist.confidence:.0%}")
     for line in run.ratings_of(finalist):
         say(f"  {line}")
-    print_patch(harmless(run.diff_of(finalist)), short(run.patch_of(finalist)))
+    print_patch(run.diff_of(finalist), short(run.patch_of(finalist)))
     console.print()
 
 
@@ -93,8 +90,4 @@ def _open(run: StoredRun, number: int) -> None:
         f"Your version is kept in {short(copy)}. It is untested, so a pick still means the original.",
         "yellow",
     )
-    keys = [f"{key}={run.config[key]}" for key in ("task", "goal", "test") if run.config[key]]
-    suggest(
-        "To test it in a run of its own, add your models to",
-        shlex.join(["evo", "run", *keys, f"start={copy}"]),
-    )
+    suggest("To test it in a run of its own, add your models to", another_run(run.config, f"start={copy}"))

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
-from evo.cli.terminal import console, harmless, short, show_log
+from evo.cli.terminal import console, say, short, show_log, suggest
 from evo.core.errors import InputError
 from evo.specs import shelf
 
@@ -20,7 +20,6 @@ def spec(arguments: Namespace) -> int:
     keys = list(arguments.keys)
     if keys[:1] == ["lint"]:
         return lint([Path(each).expanduser().absolute() for each in keys[1:]] or [shelf.find(Path.cwd())])
-    from evo.cli.branches import say, suggest
     from evo.cli.person import AtTerminal
     from evo.experiment.conduct import conduct
     from evo.journal.records import Question
@@ -61,7 +60,7 @@ def lint(paths: Sequence[Path]) -> int:
         specs += found or shelf.read_all(path)
     for each in sorted(specs, key=lambda each: each.path):
         for line, message in each.problems:
-            console.print(harmless(f"{short(each.path)}:{line}: {message}"))
+            say(f"{short(each.path)}:{line}: {message}")
     malformed = sum(bool(each.problems) for each in specs)
     console.print(f"{len(specs) - malformed} of {len(specs)} specs pass.")
     return int(bool(malformed))
@@ -70,7 +69,6 @@ def lint(paths: Sequence[Path]) -> int:
 def auto(arguments: Namespace) -> int:
     """`evo auto`."""
     from evo.branches.checking import some
-    from evo.cli.branches import say, suggest
     from evo.cli.live import watch
     from evo.experiment.conduct import conduct
     from evo.specs import morning

@@ -7,8 +7,9 @@ from pathlib import Path
 from evo.analysis.result import Result, count
 from evo.analysis.sources import sources
 from evo.branches.repository import Repository
-from evo.cli.terminal import console, harmless, short
+from evo.cli.terminal import console, harmless, say, short, suggest
 from evo.experiment.plan import Plan
+from evo.experiment.settings import Config
 from evo.journal.records import CUT_SHORT
 from evo.repo import apply_command, bundled_tasks
 from evo.tracking import tracking_uri
@@ -29,45 +30,54 @@ def print_summary(result: Result, plan: Plan) -> None:
     """Print how the run ended."""
     if result.patch:
         console.print()
-        print_patch(harmless(result.patch), "best.patch")
+        print_patch(result.patch, "best.patch")
     console.print()
-    console.print(result.verdict, style="bold green" if result.accepted else "bold yellow")
+    say(result.verdict, "bold green" if result.accepted else "bold yellow")
     console.print(result.cost)
     if result.flaky:
-        console.print(harmless(f"Set aside as flaky: {', '.join(result.flaky)}"))
+        say(f"Set aside as flaky: {', '.join(result.flaky)}")
     if result.skipped:
         console.print(f"Not counted: {count(len(result.skipped), 'skipped test')}, listed in the report.")
     if cited := sources(result.folder):
-        console.print(harmless("\n  ".join(["Sources:", *cited])))
-    console.print(harmless(f"Report: {short(result.folder / 'report.md')}"))
+        say("\n  ".join(["Sources:", *cited]))
+    say(f"Report: {short(result.folder / 'report.md')}")
     console.print()
     for purpose, command in _next_commands(result, plan):
-        console.print(f"{purpose}:")
-        console.print(harmless(f"  {command}"), style="cyan")
+        suggest(purpose, command)
 
 
 def print_patch(patch: str, file: str) -> None:
     """Print the start of a patch, all of which is in `file`."""
-    lines = patch.rstrip("\n").split("\n")
+    lines = harmless(patch).rstrip("\n").split("\n")
     for line in lines[:MAX_LINES]:
         console.print(
             line, style=next((style for start, style in _STYLES.items() if line.startswith(start)), None)
         )
     if lines[MAX_LINES:]:
-        console.print(harmless(f"... and {len(lines) - MAX_LINES} more lines, in {file}"), style="dim")
+        say(f"... and {len(lines) - MAX_LINES} more lines, in {file}", "dim")
+
+
+def more_budget(result: Result, config: Config) -> str | None:
+    """The key that doubles the limit at which the run stopped, if it stopped at one."""
+    limit = config["budget"].get(result.stop_reason)
+    return None if limit is None else f"budget.{result.stop_reason}={2 * limit or 1}"
+
+
+def another_run(config: Config, key: str) -> str:
+    """The command for a new run on the same task, with `key`."""
+    same = (f"{name}={config[name]}" for name in ("task", "goal", "test") if config[name])
+    return shlex.join(["evo", "run", *same, key])
 
 
 def _next_commands(result: Result, plan: Plan) -> Iterator[tuple[str, str]]:
     resume = shlex.join(["evo", "resume", short(result.folder)])
-    limit = getattr(plan.settings.budget, result.stop_reason, None)
     if result.stop_reason in CUT_SHORT:
         yield "To go on, once the error below is put right" if result.error else "To go on", resume
         return
-    if limit is not None:
-        yield "To search further", f"{resume} budget.{result.stop_reason}={2 * limit or 1}"
+    if more := more_budget(result, plan.config):
+        yield "To search further", f"{resume} {more}"
     if plan.ensemble.offline and not result.accepted:
-        keys = [f"{key}={plan.config[key]}" for key in ("task", "goal", "test") if plan.config[key]]
-        yield "To try a paid language model", shlex.join(["evo", "run", *keys, "models=anthropic"])
+        yield "To try a paid language model", another_run(plan.config, "models=anthropic")
     if plan.settings.task not in bundled_tasks() and result.patch:
         yield from _ways_to_apply(result, plan)
     elif plan.settings.task in bundled_tasks() and result.accepted:

@@ -11,7 +11,7 @@ from rich.table import Table
 
 from evo.analysis.result import count, dollars
 from evo.cli.reports import show
-from evo.cli.terminal import console, harmless, short
+from evo.cli.terminal import console, harmless, say, short
 from evo.experiment.composer import Composer
 from evo.sweeps import Outcome, Planned, Sweep, View
 
@@ -29,9 +29,7 @@ def run_sweep(composer: Composer) -> int:
     else:
         done = sum(bool(each.result) for each in sweep.outcomes.values())
         earlier = f", {done:,} of them done before" if done else ""
-        console.print(
-            harmless(f"{count(len(sweep.jobs), 'job')} in {short(sweep.root)}{earlier}"), style="bold"
-        )
+        say(f"{count(len(sweep.jobs), 'job')} in {short(sweep.root)}{earlier}", "bold")
         with Live(view, console=console, transient=True):
             written = sweep.run(view)
         console.print(view.totals(), style="bold")
@@ -120,7 +118,7 @@ def _dry_run(sweep: Sweep, view: _Progress) -> None:
     if cap is not None and (room := max(cap - sweep.usd, 0)) < worst:
         cost += f", which sweep.usd holds to {dollars(room)}"
     left = f"{len(sweep.left):,} of {count(len(rows), 'job')} to do"
-    console.print(harmless(f"{left} in {short(sweep.root)}; {cost}. Nothing was run."), style="bold")
+    say(f"{left} in {short(sweep.root)}; {cost}. Nothing was run.", "bold")
 
 
 def _list_failures(sweep: Sweep, view: _Progress) -> None:

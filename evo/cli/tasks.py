@@ -12,7 +12,7 @@ from pathlib import Path
 from joblib import cpu_count
 
 from evo import sandbox
-from evo.cli.terminal import console, harmless, show_log
+from evo.cli.terminal import console, say, show_log
 from evo.core.errors import EvoError, InputError
 from evo.repo import find_tasks, load_task
 from evo.tasks import checking, injection, mining
@@ -28,7 +28,7 @@ def show(arguments: Namespace) -> int:
     rows = [(task.name, " ".join(task.tags), task.goal.partition("\n")[0].lstrip("# ")) for task in tasks]
     names, tags = (max(len(row[column]) for row in rows) for column in (0, 1))
     for name, words, title in rows:
-        console.print(harmless(f"{name:<{names}}  {words:<{tags}}  {title}"))
+        say(f"{name:<{names}}  {words:<{tags}}  {title}")
     return 0
 
 
@@ -45,7 +45,7 @@ def new(arguments: Namespace) -> int:
     """`evo tasks new`."""
     scaffold(arguments.folder)
     folder = shlex.quote(str(arguments.folder))
-    console.print(harmless(f"Wrote {folder}. Make it your own, and then run: evo tasks check {folder}"))
+    say(f"Wrote {folder}. Make it your own, and then run: evo tasks check {folder}")
     return 0
 
 
@@ -123,7 +123,7 @@ def _follow(outcomes: AsyncIterator[Outcome], arguments: Namespace) -> int:
     asyncio.run(follow())
     there = states["made"] + states["kept"]
     counts = f"{states['made']} made, {states['kept']} there already, {states['passed over']} passed over"
-    console.print(harmless(f"{arguments.out}: {counts}"))
+    say(f"{arguments.out}: {counts}")
     for reason, count in reasons.most_common():
         console.print(f"{count:>7}  {reason}")
     if there < (wanted or 1):
@@ -134,4 +134,4 @@ def _follow(outcomes: AsyncIterator[Outcome], arguments: Namespace) -> int:
 
 
 def _line(state: str, name: str, words: str) -> None:
-    console.print(harmless(f"{state:<6}  {name}  {textwrap.indent(words, ' ' * 8).strip()}".rstrip()))
+    say(f"{state:<6}  {name}  {textwrap.indent(words, ' ' * 8).strip()}".rstrip())

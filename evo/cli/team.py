@@ -9,7 +9,7 @@ from pydantic import ValidationError
 
 from evo.branches.branch import subject
 from evo.branches.repository import Repository
-from evo.cli.branches import say, suggest
+from evo.cli.terminal import say, suggest
 from evo.core.errors import InputError
 from evo.core.task import DEFAULT_GOAL
 from evo.experiment.plan import RUNS

@@ -26,6 +26,17 @@ def harmless(text: str) -> str:
     return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "\ufffd", printable(text).replace("\r\n", "\n"))
 
 
+def say(text: str, style: str | None = None) -> None:
+    """Print a line that may hold what users and models wrote."""
+    console.print(harmless(text), style=style)
+
+
+def suggest(purpose: str, command: str) -> None:
+    """Print a command to type."""
+    say(f"{purpose}:")
+    say(f"  {command}", "cyan")
+
+
 def short(path: Path) -> str:
     """`path` as one would type it in the working folder."""
     return os.path.relpath(path) if path.is_relative_to(Path.cwd()) else str(path)

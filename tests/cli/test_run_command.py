@@ -9,6 +9,7 @@ import pytest
 import yaml
 
 from evo.cli import main
+from evo.cli.arguments import make_parser
 from evo.repo import bundled_tasks
 from tests.standin import Response, StandIn
 from tests.tasks import (
@@ -209,10 +210,24 @@ def test_an_error_sent_with_status_200_is_quoted(shop, capsys):
     assert "Unexpected endpoint" in capsys.readouterr().err
 
 
+def test_an_error_message_cannot_control_the_terminal(capsys):
+    assert main(["run", "task=\x1b[2J"]) == 2
+    assert "\x1b" not in capsys.readouterr().err
+
+
 def test_help_loads_no_heavy_library():
     done = evo_command("--help", env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert "evolve a patch" in done.stdout
     assert not re.search(r"\| +(hydra|litellm|mlflow|pandas|pydantic|rich)$", done.stderr, re.MULTILINE)
+
+
+def test_help_lists_every_command_once_and_the_researchers_first(capsys):
+    with pytest.raises(SystemExit):
+        main(["no-such-command"])
+    known = re.findall(r"\w+", capsys.readouterr().err.partition("choose from")[2])
+    listed = re.findall(r"^  (\w+) ", make_parser().format_help(), re.MULTILINE)
+    assert listed[:6] == ["run", "resume", "report", "compare", "ui", "tasks"]
+    assert sorted(listed) == sorted(known)
 
 
 def test_tasks_list_names_the_challenges(capsys):

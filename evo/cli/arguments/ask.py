@@ -2,6 +2,8 @@
 
 import argparse
 
+from evo.cli.arguments.shared import Commands, add_config_dir
+
 _EXAMPLES = """\
 examples:
   evo ask "Should a small team use a monorepo?" models=anthropic
@@ -13,7 +15,7 @@ main keys:
   strategy.members, strategy.rounds, strategy.style (standard, critique or consensus)"""
 
 
-def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+def add(commands: Commands) -> None:
     """Add the command that debates."""
     ask = commands.add_parser(
         "ask",
@@ -26,5 +28,5 @@ def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None
     ask.add_argument("keys", nargs="*", default=[], metavar="KEY=VALUE")
     ask.add_argument("--save", metavar="FILE", help="also save the transcript as FILE.md or FILE.json")
     ask.add_argument("--json", action="store_true", help="print it as JSON at the end, and nothing else")
-    ask.add_argument("-cd", "--config-dir", metavar="DIR", help="a folder of your own config files")
+    add_config_dir(ask)
     ask.set_defaults(do="evo.cli.ask:ask")

@@ -3,8 +3,10 @@
 import argparse
 from pathlib import Path
 
+from evo.cli.arguments.shared import Commands
 
-def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+
+def add(commands: Commands) -> None:
     """Add them, in the order in which they are used."""
 
     def command(name: str, module: str, purpose: str) -> argparse.ArgumentParser:

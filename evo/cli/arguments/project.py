@@ -1,9 +1,9 @@
 """The arguments of `evo init` and `evo doctor`."""
 
-import argparse
+from evo.cli.arguments.shared import Commands, add_config_dir
 
 
-def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+def add(commands: Commands) -> None:
     """Add the commands that set a project up."""
     init = commands.add_parser(
         "init",
@@ -25,5 +25,5 @@ def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None
     )
     doctor.add_argument("keys", nargs="*", metavar="KEY=VALUE", help="keys of `evo run`")
     doctor.add_argument("--json", action="store_true", help="print the checks as JSON")
-    doctor.add_argument("-cd", "--config-dir", metavar="DIR", help="a folder of your own config files")
+    add_config_dir(doctor)
     doctor.set_defaults(do="evo.cli.project:doctor")

@@ -1,9 +1,9 @@
 """The arguments of `evo report`, `evo compare`, `evo stats` and `evo history`."""
 
-import argparse
+from evo.cli.arguments.shared import Commands
 
 
-def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+def add(commands: Commands) -> None:
     """Add the commands that sum runs up."""
     report = commands.add_parser(
         "report",

@@ -2,6 +2,8 @@
 
 import argparse
 
+from evo.cli.arguments.shared import Commands, add_config_dir
+
 _RUN_EXAMPLES = """\
 examples:
   evo run                                      the default task, with the offline engine (not an LLM)
@@ -26,7 +28,7 @@ main keys:
   suite, experiment, sweep.jobs, sweep.usd"""
 
 
-def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+def add(commands: Commands) -> None:
     """Add the commands that search."""
     run = commands.add_parser(
         "run",
@@ -40,7 +42,7 @@ def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None
     run.add_argument("--dry-run", action="store_true", help="list a sweep's jobs and their worst-case cost")
     run.add_argument("-c", "--cfg", choices=["job", "hydra", "all"], help="print the config, and run nothing")
     run.add_argument("--resolve", action="store_true", help="with --cfg, fill in the interpolations")
-    run.add_argument("-cd", "--config-dir", metavar="DIR", help="a folder of your own config files")
+    add_config_dir(run)
     run.add_argument("-cn", "--config-name", metavar="NAME", default="config", help="your own primary config")
     run.set_defaults(do="evo.cli.runs:run")
 
@@ -55,5 +57,5 @@ def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None
         description="Put a strategy through the conformance checks, on a toy task and at no cost.",
     )
     conform.add_argument("keys", nargs="*", metavar="KEY=VALUE", help="such as strategy=mine.Greedy")
-    conform.add_argument("-cd", "--config-dir", metavar="DIR", help="a folder of your own config files")
+    add_config_dir(conform)
     conform.set_defaults(do="evo.cli.conform:conform")

@@ -1,9 +1,9 @@
 """The arguments of `evo spec` and `evo auto`."""
 
-import argparse
+from evo.cli.arguments.shared import Commands
 
 
-def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+def add(commands: Commands) -> None:
     """Add them."""
     spec = commands.add_parser(
         "spec",

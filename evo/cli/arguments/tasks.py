@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from evo.cli.arguments.shared import Commands, add_sandbox
+
 _SUITE = "a bundled challenge, a tag, a task folder or a folder of them (default: all that are bundled)"
 _SETTINGS = {
     "test": ("COMMAND", "the command that runs the tests"),
@@ -12,7 +14,7 @@ _SETTINGS = {
 }
 
 
-def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None:
+def add(commands: Commands) -> None:
     """Add the commands that list, check and make tasks."""
     tasks = commands.add_parser("tasks", help="list, check and make tasks")
     actions = tasks.add_subparsers(dest="action", metavar="ACTION", required=True)
@@ -23,7 +25,7 @@ def add(commands: "argparse._SubParsersAction[argparse.ArgumentParser]") -> None
 
     check = actions.add_parser("check", help="prove that tasks fail as they are, and pass with their fix")
     check.add_argument("suites", nargs="*", default=["all"], metavar="SUITE", help=_SUITE)
-    _add_sandbox(check)
+    add_sandbox(check)
     check.set_defaults(do="evo.cli.tasks:check")
 
     new = actions.add_parser("new", help="write a small task to start from")
@@ -82,17 +84,8 @@ def _add_maker(parser: argparse.ArgumentParser, action: str, *settings: str) -> 
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder for the tasks")
     for key in settings:
         parser.add_argument(f"--{key}", metavar=_SETTINGS[key][0], help=_SETTINGS[key][1])
-    _add_sandbox(parser)
+    add_sandbox(parser)
     parser.set_defaults(do=f"evo.cli.tasks:{action}", settings=settings)
-
-
-def _add_sandbox(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--sandbox",
-        choices=["auto", "none"],
-        default="auto",
-        help="`none` runs the tests with your own rights",
-    )
 
 
 def _positive(text: str) -> int:
