@@ -14,6 +14,8 @@ StopReason = Literal[
 ]
 CUT_SHORT: tuple[StopReason, ...] = ("interrupted", "error")
 """After these a run has more to do, also with the same budget."""
+SCREEN = "screen"
+"""The place of a proposal's first evaluation. It reads no other back, or a smaller budget could sway it."""
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from evo.core.errors import EvoError
 from evo.core.evaluation import Evaluation, Scored
 from evo.core.model import Usage
 from evo.core.report import Suspect
-from evo.journal.records import Answer, Localisation, Question, StopReason
+from evo.journal.records import SCREEN, Answer, Localisation, Question, StopReason
 from evo.prompts import Prompts
 from evo.repo import Editable
 from evo.routing import Arm, Router
@@ -27,10 +27,11 @@ from evo.runtime.budget import BudgetReachedError
 from evo.runtime.calls import Calls
 from evo.runtime.proposal import Proposal
 from evo.runtime.protocols import Agent, Judge, Person, Review, Role, Speaker, Strategy
+from evo.runtime.standing import Metrics, Standing
 from evo.runtime.step import Step
 from evo.runtime.steps import Steps
 from evo.runtime.turn import Turn
-from evo.runtime.window import SCREEN, Metrics, Propose, Window
+from evo.runtime.window import Propose, Window
 
 T = TypeVar("T")
 
@@ -72,6 +73,7 @@ class Run:
     """State that agents have in common. Change it only in a step's `turn`."""
     talk: dict[tuple[str, int], Usage] = field(default_factory=dict, init=False)
     """What each reply outside a proposal has cost, by the place and the seed of its request."""
+    _standing: Standing = field(init=False)
     _window: Window = field(init=False)
     _numbers: defaultdict[str, Iterator[int]] = field(default_factory=lambda: defaultdict(count), init=False)
     _suspects: LRUCache[tuple[str, str | None], Localisation] = field(
@@ -79,7 +81,8 @@ class Run:
     )
 
     def __post_init__(self, start: Scored, width: int, stop_when_solved: bool) -> None:
-        self._window = Window(self, start, width, stop_when_solved)
+        self._standing = Standing(self, start, width)
+        self._window = Window(self, self._standing, stop_when_solved)
 
     def take_over(self, earlier: "Run") -> None:
         """Go on from a run that only talked: with the agents that it has left, its steps and their cost."""
@@ -141,12 +144,12 @@ class Run:
     @property
     def best(self) -> Scored:
         """The best candidate that the window has taken in, or the start."""
-        return self._window.best
+        return self._standing.best
 
     @property
     def finalists(self) -> Sequence[Scored]:
         """Those that tie with `best` on tests and score, the smallest first. No vote outweighs a test."""
-        return self._window.finalists
+        return self._standing.finalists
 
     @property
     def stop_reason(self) -> StopReason:

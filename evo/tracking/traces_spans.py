@@ -10,6 +10,7 @@ from evo.core.candidate import digest
 from evo.core.evaluation import Evaluation
 from evo.journal import Entry
 from evo.journal.records import (
+    SCREEN,
     Answer,
     Call,
     Ending,
@@ -20,7 +21,6 @@ from evo.journal.records import (
     Release,
     Reservation,
 )
-from evo.runtime.window import SCREEN
 from evo.tracking.traces_genai import OPERATION, PROVIDER, UNKNOWN, Attributes, Conventions
 
 ERROR = "error.type"

@@ -2,13 +2,15 @@
 
 from pathlib import Path
 
+from pydantic import ValidationError
+
 from evo import journal
 from evo.core.candidate import digest
+from evo.core.errors import InputError
 from evo.core.evaluation import Evaluation
 from evo.core.model import Message
 from evo.journal import Entry, opening
-from evo.journal.records import Call, Proposed, Rating, Vote
-from evo.runtime.window import SCREEN
+from evo.journal.records import SCREEN, Call, Proposed, Rating, Vote
 from evo.serve.service.catalogue import NotFoundError
 from evo.serve.service.shape import Shape, Text
 from evo.serve.service.updates import Proposal, as_proposal
@@ -78,6 +80,13 @@ class CandidateInfo(Shape):
 
 def candidate(folder: Path, index: int) -> CandidateInfo:
     """The proposal `index` of the run in `folder`."""
+    try:
+        return _candidate(folder, index)
+    except (LookupError, ValidationError):
+        raise InputError(f"The journal in {folder} holds a record that evo cannot read.") from None
+
+
+def _candidate(folder: Path, index: int) -> CandidateInfo:
     place = f"propose/{index}"
     entries = _find(folder, opening(Proposed, place), opening(Call, place), opening(Rating), opening(Vote))
     if not (proposals := [each for each in entries if each.holds(Proposed)]):
