@@ -1,4 +1,4 @@
-"""MAP-Elites over patches, on islands."""
+"""MAP-Elites over patches, on islands: mutate an elite, score the result, and keep it if it wins a cell."""
 
 from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from evo.archive import Islands, MeasureName, Range, measures_for
 from evo.core.errors import InputError
 from evo.core.evaluation import Scored
 from evo.operators import Crossover, Editor, Repairer, conclude, plain_fix
-from evo.runtime import Draft, Run, Step
+from evo.runtime import Draft, Proposal, Run, Step
 
 Operator = Literal["edit", "repair", "crossover", "minimise"]
 Share = Annotated[float, Interval(ge=0, le=1)]
@@ -43,7 +43,8 @@ class Evolve:
         crossovers = [Crossover(start) for _ in range(self.islands)]
         repairers = [Repairer() for _ in range(self.islands)]
 
-        def propose(step: Step) -> Awaitable[Draft] | Draft:
+        def mutate(step: Step) -> Awaitable[Draft] | Draft:
+            """A merge of gains, a repair of an edit that went wrong, or else a model's edit of an elite."""
             island = step.index % self.islands
             archive, repairer = islands.archives[island], repairers[island]
             if "crossover" in self.operators and (merge := crossovers[island].propose(archive)):
@@ -53,11 +54,10 @@ class Evolve:
             parent = archive.sample(step.rng, self.greed)
             return editor.edit(step, parent, archive.inspirations(parent, step.rng, self.inspirations))
 
-        async for proposal in run.window(propose, islands.metrics):
+        # The window takes each mutation through the cascade of lint and tests, until the run is over.
+        async for proposal in run.window(mutate, islands.metrics):
             editor.observe(proposal)
-            # No island is better off without a plain fix, so that migrates at once.
-            everywhere = self.migrants and plain_fix(proposal)
-            for island in range(self.islands) if everywhere else [proposal.index % self.islands]:
+            for island in self._homes(proposal):
                 crossovers[island].observe(proposal)
                 repairers[island].observe(proposal)
                 if proposal.scored and islands.archives[island].admits(proposal.scored):
@@ -65,4 +65,11 @@ class Evolve:
             if (proposal.index + 1) % self.migration_interval == 0:
                 islands.migrate(self.migrants)
 
+        # Reviewers vote among the patches that the tests cannot tell apart.
         return await conclude(run, start, minimising="minimise" in self.operators)
+
+    def _homes(self, proposal: Proposal) -> Sequence[int]:
+        """Its own island. But no island is better off without a plain fix, so that migrates at once."""
+        if self.migrants and plain_fix(proposal):
+            return range(self.islands)
+        return [proposal.index % self.islands]
