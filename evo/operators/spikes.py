@@ -67,11 +67,10 @@ async def _coverage(run: Run, gain: Gain) -> float:
         return Coverage(await run.judge.coverage(candidate, head))
 
     try:
-        return (
-            await run.steps.do(Coverage, "coverage", [head.id, candidate.id], trace, timed=True)
-        ).share or 0.0
+        traced = await run.steps.do(Coverage, "coverage", [head.id, candidate.id], trace, timed=True)
     except BudgetReachedError:
         return -math.inf
+    return traced.share or 0.0
 
 
 def keep(run: Run, gain: Gain) -> Scored:
@@ -101,12 +100,14 @@ def revert_the_rest(
         fate: Fate = "outdone" if gained else "failed" if tested else "untested"
         fate = "kept" if winner and winner.spike is spike else fate
         diff, outcome = "", f"That was refused: {spike.proposals[-1].reason or 'It changes nothing.'}"
-        for made in (gained or tested)[-1:]:
+        if gained or tested:
+            made = (gained or tested)[-1]
             diff = edits.diff(spike.parent.candidate, made.candidate, context=1)
             outcome = _outcome(spike.parent, made)
         approach = Approach(spike.instruction, diff[:REMEMBERED_CHARACTERS], outcome[:REMEMBERED_CHARACTERS])
         run.record(f"spike/{number}/{index}", Spike(number, approach, fate))
-        failed += [approach] if fate == "failed" else []
+        if fate == "failed":
+            failed.append(approach)
     return failed
 
 

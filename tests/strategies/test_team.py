@@ -17,9 +17,9 @@ from evo.journal.team import Briefing, Reviewed, history
 from evo.routing import Arm
 from evo.runtime import Budget
 from evo.strategies.teamwork import Move, Stage, Standard
+from evo.strategies.teamwork.answers import read_review
 from evo.strategies.teamwork.job import BRIEFING
 from evo.strategies.teamwork.orders import as_text, read_split
-from evo.strategies.teamwork.standard import read_review
 from tests.strategies.bench import configured, play
 
 STAGES = ["todo", "in_progress", "in_review", "in_approval", "merging", "done"]

@@ -150,11 +150,8 @@ def _mini(output: str) -> Told:
 
 
 def _commands(actions: Any) -> list[object]:
-    return (
-        [each.get("command") for each in actions if isinstance(each, dict)]
-        if isinstance(actions, list)
-        else []
-    )
+    listed = actions if isinstance(actions, list) else []
+    return [each.get("command") for each in listed if isinstance(each, dict)]
 
 
 READERS: dict[Format, Callable[[str], Told]] = {

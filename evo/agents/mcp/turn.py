@@ -86,9 +86,8 @@ def _rooted(value: object, root: str) -> object:
 async def _call(session: ClientSession, tool: str, arguments: dict[str, object], account: Account) -> None:
     async def note(progress: float, total: float | None, message: str | None) -> None:
         if len(account.actions) < MAX_ACTIONS:
-            words = (
-                f"progress {progress:g}{f' of {total:g}' if total else ''}{f': {message}' if message else ''}"
-            )
+            words = f"progress {progress:g}" + (f" of {total:g}" if total else "")
+            words += f": {message}" if message else ""
             account.actions.append(" ".join(words.split()))
 
     account.actions.append(f"call {tool}")

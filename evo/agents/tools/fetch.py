@@ -4,9 +4,10 @@ import asyncio
 import re
 from dataclasses import dataclass
 from html.parser import HTMLParser
+from itertools import filterfalse
 from typing import TYPE_CHECKING
 
-from evo.agents.tools.workspace import Outcome
+from evo.agents.tools.outcome import Outcome
 from evo.core.errors import InputError, RefusedEditError
 from evo.prompts.templating import blanked
 
@@ -29,7 +30,7 @@ class Fetcher:
 
     def check(self) -> None:
         """Raise `InputError` for an entry that could match nothing."""
-        for host in (host for host in self.hosts if not _HOST.fullmatch(host)):
+        for host in filterfalse(_HOST.fullmatch, self.hosts):
             raise InputError(f"hosts cannot hold {host!r}. Write docs.python.org, *.python.org or host:8000.")
 
     async def fetch(self, url: str, start: int = 0) -> Outcome:

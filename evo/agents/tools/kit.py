@@ -10,7 +10,8 @@ from typing import Any, cast
 from pydantic import TypeAdapter
 
 from evo import edits
-from evo.agents.tools.workspace import Outcome, Workspace
+from evo.agents.tools.outcome import Outcome
+from evo.agents.tools.workspace import Workspace
 from evo.core.candidate import Candidate
 from evo.core.errors import InputError, RefusedEditError, did_you_mean
 from evo.core.model import Hunks, Tool, ToolCall

@@ -13,7 +13,7 @@ from annotated_types import Gt
 from evo.agents.access import Access
 from evo.agents.desk import Desk, Desks
 from evo.agents.tools.kit import Kit
-from evo.agents.tools.workspace import Outcome
+from evo.agents.tools.outcome import Outcome
 from evo.core.candidate import Candidate
 from evo.core.errors import InputError, ProviderError, did_you_mean
 from evo.core.model import Tool

@@ -7,18 +7,16 @@ import asyncio
 import posixpath
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from difflib import get_close_matches
 from itertools import islice
 from typing import Annotated
 
 from annotated_types import MinLen
 
-from evo import edits
-from evo.core.candidate import Candidate, Changes, encode, printable
+from evo.agents.tools.outcome import Outcome, tested, written
+from evo.agents.tools.replacing import replaced
+from evo.core.candidate import Candidate, encode, printable
 from evo.core.errors import RefusedEditError
-from evo.core.evaluation import Evaluation
-from evo.edits.blocks import WIDE
 from evo.edits.lines import legible, shown_lines
 from evo.edits.paths import nested
 from evo.prompts.templating import blanked
@@ -27,24 +25,8 @@ from evo.repo.editable import MAX_FILE_BYTES
 from evo.repo.secrets import is_secret
 from evo.runtime import Run
 
-MAX_LISTED, MAX_FOUND, MAX_FAILURES = 200, 100, 8
+MAX_LISTED, MAX_FOUND = 200, 100
 _LONGEST_NAME, _LONGEST_PATH, _LINE_SHOWN = 255, 1000, 200
-_WORDS = {
-    ", because of block 1 of 1": "",
-    "The reply": "That",
-    "Its SEARCH": "`old`",
-    "SEARCH": "`old`",
-    "REPLACE": "`new`",
-}
-"""From a refused block's words to those of the tool."""
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """What a tool tells the model, and the files that it changes."""
-
-    text: str
-    changes: Changes = field(default_factory=dict)
 
 
 class Workspace:
@@ -88,7 +70,8 @@ class Workspace:
         regular expression, and letter case does not count."""
         hits = islice(self._hits(text.casefold(), self._beneath(path)), MAX_FOUND + 1)
         found = await asyncio.to_thread(list, hits)
-        found[MAX_FOUND:] = ["There are more. Narrow the search."] * (len(found) > MAX_FOUND)
+        if len(found) > MAX_FOUND:
+            found[-1] = "There are more. Narrow the search."
         return Outcome("\n".join(found) or "No line holds that text. It is not read as a regular expression.")
 
     async def edit(self, path: str, old: str, new: str) -> Outcome:
@@ -97,13 +80,7 @@ class Workspace:
         path = self._editable(self._existing(path))
         if (lines := self._lines(path)) is None:
             raise RefusedEditError(f"{path} is binary.")
-        try:
-            changes = _replaced(path, self.files[path], old, new)
-        except RefusedEditError:
-            if not (whole_lines := _widened("\n".join(lines), old, new)):
-                raise
-            changes = _replaced(path, self.files[path], *whole_lines)
-        return _written(path, changes[path], "Changed")
+        return written(path, replaced(path, self.files[path], "\n".join(lines), old, new), "Changed")
 
     async def create(self, path: str, content: str) -> Outcome:
         """Make a new file."""
@@ -111,19 +88,20 @@ class Workspace:
         if path in self.files:
             raise RefusedEditError(f"{path} exists. Edit it, or delete it first.")
         # Also those that are deleted: a patch cannot turn a file into a folder.
-        for other in (each for each in (*self.parent.base, *self.files) if nested(path, each)):
-            raise RefusedEditError(f"{path} collides with {other}: a name is a file or a folder.")
+        for other in (*self.parent.base, *self.files):
+            if nested(path, other):
+                raise RefusedEditError(f"{path} collides with {other}: a name is a file or a folder.")
         ending = "\n" if content and not content.endswith("\n") else ""
-        return _written(path, legible(content) + ending, "Created")
+        return written(path, legible(content) + ending, "Created")
 
     async def delete(self, path: str) -> Outcome:
         """Delete a file."""
-        return _written(self._editable(self._existing(path)), None, "Deleted")
+        return written(self._editable(self._existing(path)), None, "Deleted")
 
     async def test(self) -> Outcome:
         """Run the tests on the files as they are now."""
         scored = await self._run.evaluate(self.parent.changed(self.files.changes))
-        return Outcome("\n".join(_verdict(scored.evaluation)))
+        return tested(scored.evaluation)
 
     def _beneath(self, path: str) -> list[str]:
         folder = _inside(path)
@@ -147,9 +125,9 @@ class Workspace:
     def _lines(self, path: str) -> list[str] | None:
         """Keys are blanked in the whole file, since a few lines from the middle of one look like nothing."""
         base = self.parent.base
-        if (isinstance(base, Snapshot) and base.sizes.get(path, 0) > MAX_FILE_BYTES) or "\0" in self.files[
-            path
-        ]:
+        if isinstance(base, Snapshot) and base.sizes.get(path, 0) > MAX_FILE_BYTES:
+            return None
+        if "\0" in self.files[path]:
             return None
         return shown_lines(blanked(self.files[path], keep_lines=True))
 
@@ -173,48 +151,3 @@ def _inside(path: str) -> str:
     if name != "/" and name.split("/")[0] in ("", ".."):
         raise RefusedEditError(f"{path} is outside the repository. Paths start at its root, with no slash.")
     return "" if name in (".", "/") else name
-
-
-def _replaced(path: str, text: str, old: str, new: str) -> Changes:
-    """The edit as a SEARCH/REPLACE block, with markers so wide that no text is taken for one."""
-    if not old.strip() and text.strip():
-        raise RefusedEditError("`old` is empty. Copy into it the lines to change, or one beside the place.")
-    width = WIDE + max(map(len, f"{old}\n{new}".split("\n")))
-    search, replace = (each if each.endswith("\n") or not each else f"{each}\n" for each in (old, new))
-    block = f"`{path}`\n{'<' * width} SEARCH\n{search}{'=' * width}\n{replace}{'>' * width} REPLACE\n"
-    try:
-        return edits.apply_reply(block, {path: text}, shown=[path])
-    except RefusedEditError as refusal:
-        reason, newline, lines = str(refusal).partition("\n")
-        for theirs, ours in _WORDS.items():
-            reason = reason.replace(theirs, ours)
-        raise RefusedEditError(reason + newline + lines) from None
-
-
-def _widened(text: str, old: str, new: str) -> tuple[str, str] | None:
-    """Whole lines for an `old` that begins or ends within one, if it stands in a single place."""
-    if not old.strip() or (start := text.find(old)) < 0 or text.rfind(old) != start:
-        return None
-    before, after = text[:start].rpartition("\n")[2], text[start + len(old) :].partition("\n")[0]
-    return before + old + after, before + new + after
-
-
-def _written(path: str, text: str | None, verb: str) -> Outcome:
-    if text is None:
-        return Outcome(f"Deleted {path}.", {path: None})
-    error = edits.syntax_error(path, text)
-    warning = f" Line {error.line.number} now has a {error.message}" if error else ""
-    return Outcome(f"{verb} {path}.{warning}", {path: text})
-
-
-def _verdict(found: Evaluation) -> Iterator[str]:
-    yield (
-        f"Rejected: {found.rejected}"
-        if found.rejected
-        else f"{found.tests_passed} of {found.tests_total} tests pass."
-    )
-    if found.score is not None:
-        yield f"The score is {found.score}."
-    yield from (f"{each.line.path}:{each.line.number}: {each.message}" for each in found.findings[:5])
-    for test, failure in islice(found.failures.items(), MAX_FAILURES):
-        yield f"\nFAILED {test}\n{blanked(failure.message)[:1200]}"

@@ -11,17 +11,11 @@ from evo.journal.records import Question
 from evo.journal.team import DROPPED, PERSON, REVIEWER, Reviewed
 from evo.operators import Assignment, implement, merge, rebased
 from evo.runtime import BudgetReachedError, Speaker, Step
+from evo.strategies.teamwork.answers import LONGEST_NOTE, read_decision, read_review
 from evo.strategies.teamwork.job import Job, Ticket, harm
 from evo.strategies.teamwork.workflow import Move, Stage, WorkflowError
 
-_VERDICT = re.compile(
-    r"""(?:\bverdict\W{1,12} | ^[^\w\n]{0,12}(?=[a-z ]+[^\w\n]*(?:$|:)))
-        (?:(approved?|accept(?:ed)?|lgtm) | reject(?:ed)? | request\ changes | changes\ requested)\b
-        (?!\W{1,3}(?:or\W{1,3})?(?:approve|reject)\W*$)   # The choice, as the prompt words it, is no verdict.
-    """,
-    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
-)
-_LONGEST_NOTE, _BLANK_ANSWERS = 2000, 3
+_BLANK_ANSWERS = 3
 
 
 class InProgress(Stage):
@@ -90,9 +84,9 @@ class InApproval(Stage):
 
     async def action(self, job: Job, ticket: Ticket) -> Move:
         visit = ticket.visits[self.name]
-        what = f"{ticket.id} ({ticket.order.title}), by {ticket.engineer}" + f", attempt {visit}" * (
-            visit > 1
-        )
+        what = f"{ticket.id} ({ticket.order.title}), by {ticket.engineer}"
+        if visit > 1:
+            what += f", attempt {visit}"
         question = Question(f"Merge {what}?", ticket.diff, ticket.id)
         for blanks in range(_BLANK_ANSWERS):
             if (answer := await job.consult(f"approval/{ticket.id}/{visit}/{blanks}", question)) != "":
@@ -100,7 +94,7 @@ class InApproval(Stage):
         if answer is None:
             return Move(note="Approval is automatic.")
         decision, comment = read_decision(answer)
-        comment = comment[:_LONGEST_NOTE]
+        comment = comment[:LONGEST_NOTE]
         if decision == "approve":
             return Move(note=f"Approved. {comment}".strip())
         if decision == "drop":
@@ -140,21 +134,6 @@ class Standard:
         return [InProgress(), InReview(), InApproval(), Merging()]
 
 
-def read_review(reply: str) -> tuple[bool | None, str]:
-    """Whether the last verdict in `reply` approves, and its comments. Without a verdict it abstains."""
-    verdicts = list(_VERDICT.finditer(reply))
-    return bool(verdicts[-1][1]) if verdicts else None, reply.strip()[:_LONGEST_NOTE]
-
-
-def read_decision(answer: str) -> tuple[str, str]:
-    """`approve`, `drop` or `change`, and the comment. "Yes, but..." asks for a change."""
-    if named := re.fullmatch(r"(approve|drop|change):(.*)", answer, re.IGNORECASE | re.DOTALL):
-        return named[1].lower(), named[2].strip()
-    if re.fullmatch(r"(y|yes|ok|approved?|lgtm)[.!]?", answer, re.IGNORECASE):
-        return "approve", ""
-    return ("drop", "") if re.fullmatch(r"(no?)?[.!]?", answer, re.IGNORECASE) else ("change", answer)
-
-
 def _reviewers(job: Job) -> dict[str, Speaker]:
     """Those of `roles.review` first. The tiers stand in when all of those have had a hand in a ticket."""
     tiers = (each for each in reversed(list(job.run.agents.values())) if isinstance(each, Speaker))
@@ -184,7 +163,7 @@ def _flaw(work: Assignment, ticket: Ticket) -> str | None:
     """A part of the goal may be groundwork that no test shows. The whole of it must be a gain."""
     if work.result is None or work.result.id == ticket.base.id:
         reason = next((each.reason for each in reversed(work.proposals) if each.reason), "")
-        return f"It made no usable change. {reason[:_LONGEST_NOTE]}".strip()
+        return f"It made no usable change. {reason[:LONGEST_NOTE]}".strip()
     idle = not (ticket.order.instruction or work.result.beats(ticket.base))
     return harm(work.result, ticket.base) or ("It gained nothing." if idle else None)
 
@@ -199,6 +178,6 @@ def _done(work: Assignment, ticket: Ticket) -> bool:
 
 def _redo(job: Job, ticket: Ticket, what: str) -> Move:
     note = f"Your change was taken out. {what} Make it again, on the code as it is now. It was:\n"
-    note += fenced(ticket.diff[:_LONGEST_NOTE], "diff")
+    note += fenced(ticket.diff[:LONGEST_NOTE], "diff")
     ticket.base, ticket.work = job.head, None
     return Move(InProgress.name, note)
