@@ -12,6 +12,7 @@ for _name in [name for name in os.environ if name.startswith("OTEL_")]:
     del os.environ[_name]  # No test may send spans to a real receiver.
 # A shell's background job ignores Ctrl-C, and so would each command that a test sends one.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # The same under nohup.
 
 
 @pytest.fixture(autouse=True)

@@ -8,6 +8,7 @@ from pathlib import Path
 from evo.cli.terminal import console, harmless
 from evo.core.errors import InputError
 from evo.experiment.plan import RUNS
+from evo.serve.hangup import end_on_hangup
 from evo.serve.secret import new_token
 from evo.serve.teams import TeamService
 from evo.serve.web import WebServer, teams
@@ -21,6 +22,7 @@ def ui(arguments: Namespace) -> int:
     root = Path(path or RUNS).expanduser()
     if path and not root.is_dir():
         raise InputError(f"There is no folder {root}. Name a run's folder, or a folder of runs.")
+    end_on_hangup()
     with closing(TeamService(root, Path.cwd(), keys)) as service:
         server = WebServer(service, new_token(), arguments.port, teams.routes(service))
         console.print(harmless(f"The runs in {root} are at {server.address}"))

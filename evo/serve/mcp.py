@@ -4,7 +4,6 @@ No tool takes models, a profile or a budget: what a run may cost is for the user
 """
 
 import asyncio
-import signal
 import threading
 import time
 from argparse import Namespace
@@ -22,6 +21,7 @@ from pydantic import Field, ValidationError
 
 from evo.core.errors import EvoError
 from evo.experiment.plan import RUNS
+from evo.serve.hangup import end_on_hangup
 from evo.serve.service import Limits, Reply, RunInfo, RunRequest, Service
 from evo.serve.service.briefs import Brief, Latest, Page, latest, page
 from evo.serve.service.shape import explain
@@ -184,7 +184,7 @@ class Server(MCPServer):
 
 def command(arguments: Namespace) -> int:
     """Serve until the client leaves, and then stop the runs that it has started."""
-    signal.signal(signal.SIGHUP, signal.default_int_handler)
+    end_on_hangup()
     with closing(Service(Path(RUNS), Path.cwd(), arguments.keys)) as service, suppress(KeyboardInterrupt):
         # The SDK's wait for a line cannot be cancelled, so in this thread it would outlast a signal.
         serving = threading.Thread(target=Server(service).run, daemon=True)

@@ -139,12 +139,13 @@ def test_a_search_streams_its_elites(stubs):
 
 
 @pytest.mark.external
-def test_ctrl_c_stops_its_runs_and_their_streams_tell_of_that(stubs):
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP])
+def test_a_signal_stops_its_runs_and_their_streams_tell_of_that(stubs, number):
     shop(strategy="team")
     with serving(stubs) as server:
         updates = server.call("StreamRun", id=server.call("CreateRun").id)
         until_asked(updates)
-        server.process.send_signal(signal.SIGINT)
+        server.process.send_signal(number)
         assert list(updates)[-1].run.status == "stopped"
         assert server.process.wait(60) == 0
     assert [each.status for each in Service(Path("runs"), Path.cwd()).runs().runs] == ["stopped"]

@@ -96,7 +96,7 @@ def test_a_signal_ends_the_server_while_its_input_is_open_and_only_protocol_is_w
         request = {"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}
         print(json.dumps(request), file=server.stdin, flush=True)
         assert json.loads(server.stdout.readline())["result"]["serverInfo"]["name"] == "evo"
-        server.send_signal(signal.SIGTERM)
+        server.send_signal(signal.SIGHUP)
         assert (server.wait(60), server.stdout.read(), server.stderr.read()) == (0, "", "")
 
 

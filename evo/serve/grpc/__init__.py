@@ -8,6 +8,7 @@ from pathlib import Path
 
 from evo.core.errors import InputError
 from evo.experiment.plan import RUNS
+from evo.serve.hangup import end_on_hangup
 from evo.serve.secret import new_token
 from evo.serve.service import Service
 
@@ -20,6 +21,7 @@ def command(arguments: Namespace) -> int:
         raise InputError('evo grpc needs an extra. In a clone of evo, run: pip install ".[grpc]"')
     from evo.serve.grpc.server import serve
 
+    end_on_hangup()
     with closing(Service(Path(RUNS), Path.cwd(), arguments.keys)) as service:
         asyncio.run(serve(service, PROTO, new_token(), arguments.port))
     return 0
