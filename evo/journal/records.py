@@ -45,6 +45,7 @@ class Reservation:
     """A call is about to be sent. Until a `Call` or a `Release` follows, it counts at its worst case."""
 
     worst_case: Usage
+    model: str | None = None
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,7 @@ class Calls:
         reservation = uuid.uuid4().hex[:16]
         try:
             with self._journal.room(_record_size(worst_case)):
-                self._journal.append(place, reservation, Reservation(worst_case))
+                self._journal.append(place, reservation, Reservation(worst_case, model.name))
                 reply = await model.complete(request)
         except ProviderError as error:
             if not error.maybe_billed:
