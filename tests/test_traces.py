@@ -7,6 +7,7 @@ import sys
 import threading
 from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from types import SimpleNamespace
 
 import httpx
@@ -18,6 +19,7 @@ from opentelemetry.proto.trace.v1.trace_pb2 import Span, Status
 import evo
 from evo import journal
 from evo.agents.tools.kit import ToolUse
+from evo.cli.main import main
 from evo.core.model import Message, Reply, Request, ToolCall, Usage
 from evo.journal.records import Answer, Call, Generation, Header, Proposed, Question, Release, Reservation
 from evo.models import ApiModel
@@ -124,8 +126,7 @@ def test_a_run_and_its_resume_are_one_trace_with_each_call_once_and_nothing_priv
     provider = trace.get_tracer_provider()
     with StandIn(lambda _: next(replies)) as server:
         keys = [f"task={task}", *endpoint(server), "strategy=best_of_n", "window=1", "out=run"]
-        first = evo_command("run", *keys, "budget.candidates=1")
-        assert first.returncode == 0, first.stderr
+        assert main(["run", *keys, "budget.candidates=1"]) == 0
         result = evo.resume("run", budget={"candidates": 2})
         sent = len(receiver.spans)
         evo.resume("run")
@@ -155,12 +156,17 @@ def test_a_run_and_its_resume_are_one_trace_with_each_call_once_and_nothing_priv
         assert not [word for word in (b"walrus", b"amount", b"hush") if word in body]
 
 
-def test_each_job_of_a_sweep_is_a_trace_and_mlflow_sends_nothing_of_its_own(tmp_path, receiver):
-    keys = [f"task={write(tmp_path, SHOP)}", "budget.candidates=1", "seed=0,1"]
+def test_each_job_of_a_sweep_is_a_trace_with_its_agent_and_mlflow_sends_nothing_itself(tmp_path, receiver):
+    Path("evo.yaml").write_text("models: mine\nagents: {mine: {kind: cli, command: 'true {prompt}'}}")
+    keys = [f"task={write(tmp_path, SHOP)}", "budget.candidates=1", "seed=0,1", "sweep.jobs=1"]
     done = evo_command("run", "-m", *keys, env={"OTEL_SERVICE_NAME": "lab"})
     assert done.returncode == 0, done.stderr
     runs = receiver.named("invoke_workflow")
     assert sorted(each.of["evo.seed"] for each in runs) == [0, 1]
+    turns = receiver.named("invoke_agent mine")
+    assert [(each.of["gen_ai.agent.name"], each.raw.kind) for each in turns] == [
+        ("mine", Span.SPAN_KIND_INTERNAL)
+    ] * 2
     assert len({each.raw.trace_id for each in receiver.spans}) == 2
     assert {mapping(each.resource.attributes)["service.name"] for each in receiver.spans} == {"lab"}
     assert {path for path, _, _ in receiver.requests} == {"/v1/traces"}
@@ -174,15 +180,16 @@ def test_with_no_endpoint_nothing_of_opentelemetry_is_loaded():
 
 
 def test_a_call_with_its_retries_is_one_span_and_one_that_never_succeeds_is_an_error(receiver, play):
-    attempt, refusal = Reservation(Usage(900, 900)), Release("It quotes the walrus.")
+    attempt, refusal = Reservation(Usage(900, 900), "flash"), Release("It quotes the walrus.")
     uncounted = Call("flash", REQUEST, Reply("A plan.", Usage(900, 900), confirmed=False))
     entries = [("plan/0", each) for each in (attempt, refusal, attempt, attempt, uncounted)]
     entries += [("review/0", attempt), ("review/0", refusal), ("propose/0", attempt)]
     assert not play(entries, [ApiModel("flash", "gemini")])
-    good, *bad = receiver.named("chat")
+    good, *bad = receiver.named("chat flash")
     assert (good.of["evo.attempts"], good.of["gen_ai.provider.name"]) == (3, "gcp.gemini")
     assert "gen_ai.usage.input_tokens" not in good.of
     assert [each.of["error.type"] for each in bad] == ["provider_error", "no_reply"]
+    assert {each.of["gen_ai.provider.name"] for each in bad} == {"gcp.gemini"}
     assert {each.raw.status.code for each in bad} == {Status.STATUS_CODE_ERROR}
     assert b"walrus" not in receiver.requests[0][2]
 

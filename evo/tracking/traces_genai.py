@@ -14,7 +14,6 @@ Attributes = dict[str, Any]
 
 OPERATION = "gen_ai.operation.name"
 PROVIDER = "gen_ai.provider.name"
-UNKNOWN = "unknown"
 _PROVIDERS = {
     "azure": "azure.ai.openai",
     "azure_ai": "azure.ai.inference",
@@ -37,7 +36,7 @@ class Conventions:
 
     def of(self, call: Call) -> Attributes:
         """The attributes of its span."""
-        found, reply, usage = self._callee(call.model), call.reply, call.reply.usage
+        found, reply, usage = self.of_model(call.model), call.reply, call.reply.usage
         found["evo.usable"] = reply.problem is None
         if reply.confirmed:  # Otherwise the usage is only the worst case.
             found["evo.usd"] = usage.usd
@@ -49,13 +48,14 @@ class Conventions:
             found["gen_ai.output.messages"] = [_message(Message("assistant", reply.text, reply.calls))]
         return found
 
-    def _callee(self, name: str) -> Attributes:
+    def of_model(self, name: str) -> Attributes:
+        """Those that are known before the reply."""
         model = self._models.get(name)
         if isinstance(model, Program):
             return {OPERATION: "invoke_agent", "gen_ai.agent.name": name}
         found: Attributes = {OPERATION: "chat", "gen_ai.request.model": name}
         if not isinstance(model, ApiModel):
-            return found | {PROVIDER: "llama.cpp" if isinstance(model, LocalModel) else UNKNOWN}
+            return found | {PROVIDER: "llama.cpp" if isinstance(model, LocalModel) else "unknown"}
         if model.api_base:
             url = urlsplit(model.api_base)
             port = url.port or (443 if url.scheme == "https" else 80)

@@ -21,7 +21,7 @@ from evo.journal.records import (
     Release,
     Reservation,
 )
-from evo.tracking.traces_genai import OPERATION, PROVIDER, UNKNOWN, Attributes, Conventions
+from evo.tracking.traces_genai import OPERATION, Attributes, Conventions
 
 ERROR = "error.type"
 _OF_A_PROPOSAL = (
@@ -59,6 +59,8 @@ class _Step:
     """When each attempt at its present call began."""
     refused: bool = False
     """The provider turned down the last of them."""
+    model: str = ""
+    """That of its present call."""
 
 
 class Spans:
@@ -106,7 +108,8 @@ class Spans:
 
     def _run(self) -> Span:
         header, ending = self._header, self._ending
-        found: Attributes = {OPERATION: "invoke_workflow", "gen_ai.agent.name": header.strategy}
+        found: Attributes = {OPERATION: "invoke_workflow", "gen_ai.workflow.name": header.strategy}
+        found["gen_ai.agent.name"] = header.strategy  # Versions of the conventions differ on which it is.
         found |= {f"evo.{name}": getattr(header, name) for name in ("id", "task", "models", "seed")}
         if ending:
             found |= {
@@ -124,7 +127,7 @@ class Spans:
     def _attempt(self, entry: Entry) -> None:
         step = self._step(entry.place)
         step.attempts.append(self._now)
-        step.refused = False
+        step.refused, step.model = False, entry.data["model"]
 
     def _release(self, entry: Entry) -> None:
         step = self._step(entry.place)
@@ -132,13 +135,12 @@ class Spans:
 
     def _call(self, entry: Entry) -> None:
         call, step = entry.parse(Call), self._step(entry.place)
-        found = self._conventions.of(call)
-        step.end = self._now
-        self._send_call(f"{found[OPERATION]} {call.model}", step, found)
+        step.end, step.model = self._now, call.model
+        self._send_call(step, self._conventions.of(call))
 
-    def _send_call(self, name: str, step: _Step, found: Attributes) -> None:
+    def _send_call(self, step: _Step, found: Attributes) -> None:
         """The conventions want one span for a call with all its retries."""
-        found["evo.attempts"] = len(step.attempts) or 1
+        name, found["evo.attempts"] = f"{found[OPERATION]} {step.model}", len(step.attempts) or 1
         self._send(Span(name, min(step.attempts, default=step.start), step.end, found, step.id))
         step.attempts.clear()
 
@@ -183,9 +185,9 @@ class Spans:
 
     def _close(self, place: str, found: Attributes) -> None:
         step = self._steps.pop(place)
-        if step.attempts:  # The journal names the model only with its reply.
+        if step.attempts:
             error = "provider_error" if step.refused else "no_reply"
-            self._send_call("chat", step, {OPERATION: "chat", PROVIDER: UNKNOWN, ERROR: error})
+            self._send_call(step, self._conventions.of_model(step.model) | {ERROR: error})
         name = place.partition("/")[0]
         self._send(Span(name, step.start, step.end, found | {"evo.place": place}, self._root, step.id))
 
