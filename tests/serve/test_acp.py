@@ -1,6 +1,7 @@
 """`evo acp`, driven by the official client through the real command."""
 
 import asyncio
+import json
 import os
 import shutil
 import subprocess
@@ -26,6 +27,7 @@ from tests.serve import kit
 from tests.tasks import SHOP, command, evo_command, records, write
 
 MEND = "sed -i 's/-= price/+= price/' shop/cart.py; sed -i 's/amount - amount/amount + amount/' shop/tax.py"
+SLOW = {"tracking": "none", "test": "sleep 600"}
 
 
 class Client:
@@ -64,6 +66,12 @@ class Client:
         said = "".join(each.content.text for each in self.of(schema.AgentMessageChunk)[before:])
         assert answer.stop_reason == ends, said
         return said
+
+    async def begin(self, text, ends="end_turn"):
+        """The turn, once its run is under way."""
+        before, turn = len(self.of(schema.ToolCallStart)), asyncio.create_task(self.type(text, ends))
+        await asyncio.to_thread(kit.eventually, lambda: self.of(schema.ToolCallStart)[before:] or turn.done())
+        return turn
 
     @asynccontextmanager
     async def open(self, *keys, files=False):
@@ -137,12 +145,12 @@ def test_a_detected_agent_mends_the_repository_and_the_editor_gets_the_patch(ins
     assert not git("diff", "HEAD")
 
 
-def test_a_plan_is_shown_as_text_and_carried_out_in_another_mode():
+def test_a_plan_is_shown_as_text_and_carried_out_in_another_mode_until_the_editor_leaves():
     plan = "1. Mend the `cart`.\n2. See ![this](http://127.0.0.1/a.png)\n```\nx\n```"
     kit.shop(kit.REPLIES | {"plan": plan})
 
     async def use():
-        async with Client("leave").open() as editor:
+        async with Client().open() as editor:
             agent, (option,) = editor.agent, editor.session.config_options
             modes = [each.id for each in editor.session.modes.available_modes]
             assert (
@@ -168,14 +176,17 @@ def test_a_plan_is_shown_as_text_and_carried_out_in_another_mode():
             planning = the_run()
 
             await agent.set_config_option(session_id=editor.id, config_id="mode", value="fast")
-            assert "Solved" in await editor.type("/work")
-            assert editor.asked[0].ids == ["branch", "leave"]
-            (config,) = (read_config(each) for each in Path("runs").iterdir() if each != planning)
-            wanted = ("cheap", "Mend the shop, ${please}", plan)
-            assert (config["profile"], config["goal"], config["plan"]["text"]) == wanted
+            Path("evo.yaml").write_text(json.dumps(json.loads(Path("evo.yaml").read_text()) | SLOW))
+            turn = await editor.begin("/work")
+            (working,) = set(Path("runs").iterdir()) - {planning}
+            assert journal.is_held(working)
+        await asyncio.gather(turn, return_exceptions=True)
+        return working
 
-    asyncio.run(use())
-    assert not git("branch", "--list", "evo/*")
+    config = read_config(working := asyncio.run(use()))
+    wanted = ("cheap", "Mend the shop, ${please}", plan)
+    assert (config["profile"], config["goal"], config["plan"]["text"]) == wanted
+    kit.eventually(lambda: not journal.is_held(working))
 
 
 def test_a_team_asks_the_user_and_goes_on_after_a_cancel():
@@ -195,36 +206,33 @@ def test_a_team_asks_the_user_and_goes_on_after_a_cancel():
             tickets = [(each.content, each.status) for each in editor.of(schema.AgentPlanUpdate)[-1].entries]
             assert tickets == [("`T1: Cart`", "completed"), ("`T2: Tax`", "completed")]
             assert "# Gross." in editor.asked[-1].shown[1].new_text
+            assert editor.asked[-1].ids == ["branch", "leave"]
 
     asyncio.run(use())
+    assert not git("branch", "--list", "evo/*")
     assert {"Gross.", "change: Add a comment."} < {each.text for each in records(the_run(), Answer)}
 
 
-@pytest.mark.parametrize("how", ["cancel and leave", "kill"])
-def test_the_run_stops_resumably(how, install):
-    kit.shop()
-    Path("evo.yaml").write_text("tracking: none\ntest: sleep 600\n")
+def test_a_run_on_the_users_own_task_stops_resumably_on_a_cancel_and_on_a_kill(install):
+    home = kit.shop()
+    Path("evo.yaml").write_text(json.dumps(SLOW | {"task": "shop"}))
 
     async def use():
         async with Client().open() as editor:
-            turn = asyncio.create_task(editor.type("/fix", ends="cancelled"))
-            await asyncio.to_thread(kit.eventually, lambda: editor.of(schema.ToolCallStart))
+            turn = await editor.begin("/fix", ends="cancelled")
             assert "not an LLM" in editor.of(schema.AgentMessageChunk)[0].content.text
             assert journal.is_held(the_run())
-            if how == "kill":
-                editor.process.kill()
-            else:
-                await editor.agent.cancel(session_id=editor.id)
-                await turn
-                assert not journal.is_held(the_run())
-                turn = asyncio.create_task(editor.type("/resume"))
-                await asyncio.to_thread(kit.eventually, lambda: editor.of(schema.ToolCallStart)[1:])
-                assert journal.is_held(the_run())
+            await editor.agent.cancel(session_id=editor.id)
+            await turn
+            assert not journal.is_held(the_run())
+            turn = await editor.begin("/resume")
+            assert journal.is_held(the_run())
+            editor.process.kill()
         await asyncio.gather(turn, return_exceptions=True)
 
     asyncio.run(use())
     kit.eventually(lambda: not journal.is_held(the_run()))
-    assert read_config(the_run())["test"] == "sleep 600"
+    assert read_config(the_run())["task"] == str(home / "shop")
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,7 @@ from evo.experiment.folder import read_config
 from evo.experiment.plan import RUNS
 from evo.experiment.settings import Config
 from evo.project.survey import installed_agents
+from evo.serve.service.options import names_a_task
 from evo.serve.service.requests import Limits, RunRequest
 from evo.serve.service.runs import RunInfo
 from evo.serve.service.service import Service
@@ -61,7 +62,7 @@ class Crew(Shape):
 
 
 class Assistant(Service):
-    """Works on the repository at `home`. Its runs stop with it, even if it is killed."""
+    """Works on `home`, or on the task that the user has named. Its runs stop with it, even on a kill."""
 
     def __init__(self, home: Path, keys: Sequence[str] = ()) -> None:
         # A goal or a plan in evo.yaml is not what this person has asked for.
@@ -70,7 +71,7 @@ class Assistant(Service):
     def take_on(self, mode: str, goal: str | None, plan: str | None = None) -> RunInfo:
         """Start a run in one of the `MODES`. With no `goal`, it is to make the failing tests pass."""
         way = MODES[mode]
-        request = RunRequest(task=".", goal=goal, plan=plan, profile=way.profile, plan_only=way.plan_only)
+        request = RunRequest(goal=goal, plan=plan, profile=way.profile, plan_only=way.plan_only)
         return self._launch("start", overrides=request.overrides(self._keys, self.home))
 
     def resume(self, id_: str, budget: Limits) -> RunInfo:
@@ -149,7 +150,7 @@ def start(worker: "Worker", server: int, overrides: list[str]) -> None:
     from evo.serve.service import worker as orders
 
     _stop_with(server)
-    orders.start(worker, choose(overrides))
+    orders.start(worker, choose(overrides if names_a_task(overrides) else ["task=.", *overrides]))
 
 
 def resume(worker: "Worker", server: int, folder: str, overrides: list[str]) -> None:
