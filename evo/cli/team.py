@@ -20,7 +20,6 @@ from evo.serve.teams.office import Office
 _SHOWN = 10
 """Of the jobs that are over."""
 _OVER = ("finished", "cancelled")
-_NO_TEAM = "There is no team yet. In a repository, type: evo team start NAME"
 
 
 def add(arguments: Namespace) -> int:
@@ -71,25 +70,29 @@ def wish(arguments: Namespace) -> int:
 
 
 def status(arguments: Namespace) -> int:
-    """`evo team status`."""
-    if not (offices := [Office.find(arguments.name)] if arguments.name else Office.all()):
-        say(_NO_TEAM)
-    for office in offices:
-        _show(office)
-        if office is not offices[-1]:
+    """`evo team status`. A team whose files are damaged hides no other."""
+    if arguments.name:
+        return _show(Office.find(arguments.name))
+    for index, team in enumerate(_teams()):
+        if index:
             say("")
+        _show(Office(team.name))
     return 0
 
 
 def list_teams(_: Namespace) -> int:
     """`evo team list`."""
-    if not (teams := _service().teams()):
-        say(_NO_TEAM)
-    for team in teams:
+    for team in (teams := _teams()):
         state, count = "at work" if team.at_work else "resting", sum(j.status not in _OVER for j in team.jobs)
         width = max(len(each.name) for each in teams)
         say(f"{team.name:{width}}  {state}  {count} open  {', '.join(team.repos)}".rstrip())
     return 0
+
+
+def _teams() -> list[TeamInfo]:
+    if not Office.all():
+        say("There is no team yet. In a repository, type: evo team start NAME")
+    return _service().teams()
 
 
 def _service() -> TeamService:

@@ -1,6 +1,7 @@
 """Teams that stay, with a real server in the background and real workers."""
 
 import stat
+import threading
 from contextlib import closing, suppress
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
@@ -14,11 +15,15 @@ from evo.cli.main import main
 from evo.core.errors import InputError
 from evo.experiment.team_folder import TeamFolder
 from evo.journal.records import Answer, Call
+from evo.sandbox import discard
 from evo.serve.teams import TeamService, Wish, presence
 from evo.serve.teams.foreman import MAX_STARTS, Foreman
 from evo.serve.teams.office import Office
+from evo.serve.teams.work import KEPT_COPIES
 from tests.branches.repos import git
 from tests.serve.kit import eventually, shop
+from tests.standin import StandIn
+from tests.tasks import FIX_CART, FIX_TAX, endpoint
 
 
 def team(*words):
@@ -146,6 +151,43 @@ def test_kills_and_stops_lose_no_job_or_approval_and_buy_nothing_twice(service, 
     eventually(lambda: servers()[0].children() == [])
 
 
+def test_two_repositories_are_worked_on_at_once_each_with_its_own_key(service, tmp_path, monkeypatch):
+    office, homes, both = Office("core"), [tmp_path / "one/shop", tmp_path / "two/shop"], threading.Barrier(2)
+    for home in homes:
+        home.mkdir(parents=True)
+        monkeypatch.chdir(home)
+        shop()
+        Path(".env").write_text(f"EVO_API_KEY=hush-{home.parent.name}\n")
+    office.order(repos=tuple(map(str, homes)), at_work=True)
+    for _ in range(KEPT_COPIES):
+        (old := office.post("Old.", str(homes[0]))).note(delivered="")
+        old.copy.mkdir()
+    office.job("1").note(delivered=None, hold="stopped")
+    (office.job("2").copy / ".venv").symlink_to(homes[0])
+    desks = [office.job(service.wish("core", Wish(repo=str(home))).id) for home in homes]
+
+    def answer(_):
+        if len(model.requests) <= 2:
+            both.wait(120)
+        return f"{FIX_CART}{FIX_TAX}\nVerdict: approve"
+
+    with StandIn(answer) as model:
+        office.order(keys=(*endpoint(model), "strategy.approval=automatic"))
+        Foreman(service, list).look()
+        eventually(lambda: not any(each.is_live for each in desks))
+    assert not both.broken
+    keys = [each["authorization"] for each in model.headers]
+    assert sorted(keys) == ["Bearer hush-one"] * 3 + ["Bearer hush-two"] * 3
+    for home, desk in zip(homes, desks, strict=True):
+        assert "+= price" in git("-C", home, "show", f"{desk.card.branch}:shop/cart.py")
+    files = (each for each in office.folder.path.rglob("*") if each.is_file())
+    assert [each for each in files if b"hush-" in each.read_bytes()] == []
+    assert [each.id for each in office.jobs if not each.copy.exists()] == ["2"]
+
+    discard(desks[0].run)
+    assert service.job(desks[0]).status == "finished", "Or it would be bought again."
+
+
 def test_a_job_whose_process_keeps_dying_waits_for_a_retry(service):
     (office := Office("core")).order(repos=(str(Path.cwd() / "gone"),), at_work=True)
     service.wish("core", Wish())
@@ -171,6 +213,7 @@ def test_a_team_without_a_language_model_is_refused_at_once(capsys):
         (("add", "core", "goal=x"), "Leave out goal"),
         (("add", "core", "strategy=evolve"), "Leave out strategy"),
         (("add", "core", "nowhere"), "neither a folder"),
+        (("add", "core", "goal=" + "x" * 300), "Leave out goal"),
         (("stop", "cor"), "Did you mean 'core'"),
         (("wish", "core", "x"), "Name one of the team's repositories: /a, /b"),
         (("wish", "core", "x" * 100_001), "at most 100000"),
@@ -191,7 +234,7 @@ def test_repositories_and_keys_can_be_removed():
     assert (office.orders.repos, office.orders.keys) == (("/b",), ("seed=1",))
 
 
-def test_a_team_that_a_run_made_is_listed_and_damage_hides_nothing_else(service):
+def test_a_team_that_a_run_made_is_listed_and_damage_hides_nothing_else(service, capsys, caplog):
     TeamFolder("old").read([])
     (office := Office("core")).order(repos=("/a",))
     for text in ("One.", "Two."):
@@ -199,7 +242,13 @@ def test_a_team_that_a_run_made_is_listed_and_damage_hides_nothing_else(service)
     office.job("1").file.write_text("{")
     Office("newer").order()
     (TeamFolder("newer").path / "team.json").write_text('{"format": 2}')
+    Office("amiss").order()
+    (TeamFolder("amiss").path / "orders.json").write_text('{"key": ["budget.usd=1"]}')
     core, old = service.teams()
+    service.teams()
+    assert caplog.text.count("orders.json is damaged: key: ") == 1
+    assert team("status") == 0
+    assert "old is resting" in capsys.readouterr().out
     assert (old.name, old.repos, old.at_work) == ("old", [], False)
     assert [each.status for each in core.jobs] == ["queued", "failed"]
     assert "is damaged" in core.jobs[1].note

@@ -10,6 +10,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, TypeVar
 
+from pydantic import ValidationError
+
 from evo import journal
 from evo.core.errors import InputError, did_you_mean
 from evo.experiment.files import write_whole
@@ -17,13 +19,13 @@ from evo.experiment.folder import CONFIG
 from evo.experiment.places import read_text
 from evo.experiment.team_folder import TeamFolder, teams_home
 from evo.serve.service import NotFoundError
-from evo.serve.service.shape import Shape
+from evo.serve.service.shape import Request, explain
 from evo.strategies.teamwork.staff import NAME, NAME_RULE
 
 _BELL = ".changed"
 
 
-class Orders(Shape):
+class Orders(Request):
     """What a person has told a team."""
 
     repos: tuple[str, ...] = ()
@@ -31,7 +33,7 @@ class Orders(Shape):
     at_work: bool = False
 
 
-class Card(Shape):
+class Card(Request):
     """A job, less all that its run's journal tells."""
 
     wish: str
@@ -191,8 +193,9 @@ def last_change() -> bytes:
 def _read(kind: type[_Kept], file: Path) -> _Kept:
     try:
         return kind.model_validate(json.loads(read_text(file)))
-    except ValueError:
-        raise InputError(f"{file} is damaged. Mend it, or delete it.") from None
+    except ValueError as error:
+        cause = explain(error.errors()) if isinstance(error, ValidationError) else f"{error}."
+        raise InputError(f"{file} is damaged: {cause} Mend it, or delete it.") from None
 
 
 def _write(file: Path, kept: Orders | Card) -> None:

@@ -1,5 +1,6 @@
 """Changing a team's repositories and keys, and resting it."""
 
+import os
 import time
 from collections.abc import Sequence
 from contextlib import closing
@@ -19,7 +20,7 @@ _SECONDS_TO_STOP = 60
 def add(office: Office, words: Sequence[str]) -> None:
     """Give a team repositories and keys. One that has no repository gets that of the working folder."""
     orders = office.orders
-    folders = [each for each in words if "=" not in each or Path(each).is_dir()]
+    folders = [each for each in words if "=" not in each or _is_folder(each)]
     keys = {_name(each): each for each in (*orders.keys, *words) if each not in folders}
     for name, key in keys.items():
         if name == "strategy" or any(f"{name}.".startswith(f"{each}.") for each in _OF_THE_JOB):
@@ -46,7 +47,7 @@ def check(office: Office, repos: Sequence[str], keys: Sequence[str]) -> None:
     """Raise what would keep a job from starting in one of `repos`. Each has its own evo.yaml and .env."""
     with closing(Launcher()) as launcher:
         for repo in repos:
-            if not Path(repo).is_dir():
+            if not _is_folder(repo):
                 raise InputError(f"{repo} is gone. Type: evo team remove {office.name} {repo}")
             try:
                 launcher.launch(f"{WORK}:check", Path(repo), team=office.name, keys=keys)
@@ -66,9 +67,13 @@ def rest(office: Office) -> None:
 
 def repository(folder: str) -> str:
     """The top of the repository that `folder` is in."""
-    if not Path(folder).is_dir():
+    if not _is_folder(folder):
         raise InputError(f"{folder} is neither a folder nor of the form KEY=VALUE.")
     return str(Repository.around(Path(folder).resolve()).top)
+
+
+def _is_folder(word: str) -> bool:
+    return os.path.isdir(word)  # noqa: PTH112  Path's own raises on a name that is too long.
 
 
 def _name(key: str) -> str:

@@ -33,7 +33,7 @@ def address() -> str | None:
 @contextmanager
 def deciding() -> Iterator[None]:
     """So that no team is set to work just as the server leaves for want of one."""
-    place().mkdir(0o700, exist_ok=True)
+    place().mkdir(0o700, parents=True, exist_ok=True)
     with FileLock(place("deciding")):
         yield
 

@@ -60,6 +60,7 @@ class TeamService(Service):
 
     def __init__(self, root: Path, home: Path, keys: Sequence[str] = ()) -> None:
         super().__init__(root, home, keys, more=lambda: [each.runs for each in Office.all()])
+        self._warned: set[str] = set()
 
     def teams(self) -> list[TeamInfo]:
         """All of them, bar any whose orders cannot be read."""
@@ -119,7 +120,9 @@ class TeamService(Service):
         # Asked first, so that a job which is not live is never shown without its end.
         is_live, card = desk.is_live, desk.card
         digest = self.catalogue.digest(desk.run) if desk.has_begun else None
-        ended = digest and digest.run["status"] == "finished" and (digest.winner or "") == card.delivered
+        ended = card.delivered is not None  # Also if its run was deleted, which must not buy it again.
+        if digest:
+            ended = digest.run["status"] == "finished" and (digest.winner or "") == card.delivered
         status: Status
         if is_live and card.hold != "cancelled":
             status = runs.row(desk.run, digest, is_live=True).status if digest else "running"
@@ -141,7 +144,9 @@ class TeamService(Service):
             try:
                 yield self.team(office.name)
             except InputError as error:
-                log.warning("%s", error)
+                if str(error) not in self._warned:  # The page asks again and again.
+                    self._warned.add(str(error))
+                    log.warning("%s", error)
 
 
 def _is_at_work(office: Office) -> bool:

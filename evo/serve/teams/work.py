@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -16,6 +16,7 @@ from evo.branches.planning import config_of
 from evo.branches.repository import Repository
 from evo.branches.runs import Source, StoredRun, user_task
 from evo.core.errors import InputError
+from evo.core.task import Task
 from evo.experiment import origins
 from evo.experiment.ensemble import assemble
 from evo.experiment.inbox import Inbox
@@ -41,8 +42,7 @@ def check(worker: Worker, team: str, keys: list[str]) -> None:
     _ = repo.head
     if config["ci"] and config["strategy"]["approval"] == "person":
         raise InputError("With ci=true nobody is asked. Leave it out, or add strategy.approval=automatic.")
-    if not (code := user_task(config).repo).is_relative_to(repo.top):
-        raise InputError(f"task: {code} is outside the repository. Name a folder in it, such as task=.")
+    _task_in(repo, config)
     worker.tell(folder=str(repo.top))
 
 
@@ -75,6 +75,12 @@ def _config(team: str, keys: Sequence[str], wish: str) -> Config:
     return config_of([*_USUAL, *keys, f"strategy.name='{team}'"], **given)
 
 
+def _task_in(repo: Repository, config: Config) -> Task:
+    if not (task := user_task(config)).repo.is_relative_to(repo.top):
+        raise InputError(f"task: {task.repo} is outside the repository. Name a folder in it, such as task=.")
+    return task
+
+
 def _work(worker: Worker, desk: Desk, overrides: list[str]) -> None:
     if desk.has_begun and not desk.copy.exists():
         raise InputError("The job's copy of the code is gone, so it cannot go on. Give the wish again.")
@@ -97,7 +103,7 @@ def _work(worker: Worker, desk: Desk, overrides: list[str]) -> None:
 def _on_a_copy(desk: Desk) -> Config:
     """The committed code stays the same whatever the user does meanwhile, so the run can be resumed."""
     config = _config(desk.office.name, desk.office.orders.keys, desk.card.wish)
-    task, repo = user_task(config), Repository.around(Path.cwd())
+    task = _task_in(repo := Repository.around(Path.cwd()), config)
     commit, source = repo.head, Path(config["task"]).expanduser().resolve()
     copy = copy_task(repo, task, trees.tree_of(repo, commit), desk.copy / task.name)
     desk.note(commit=commit, base=repo.current or DETACHED, source=str(source))
@@ -132,9 +138,10 @@ def _stopping_when_unwanted(desk: Desk) -> Iterator[None]:
 
     def look() -> None:
         while not over.wait(0.5):
-            if not _is_wanted(desk) and journal.is_held(desk.run):
-                Inbox(desk.run).ask_to_stop()
-                return
+            with suppress(InputError):  # Orders that are damaged now may be mended, and then say stop.
+                if not _is_wanted(desk) and journal.is_held(desk.run):
+                    Inbox(desk.run).ask_to_stop()
+                    return
 
     threading.Thread(target=look, daemon=True).start()
     try:
