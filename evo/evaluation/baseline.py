@@ -20,6 +20,8 @@ from evo.evaluation.toolchain import Toolchain
 
 log = logging.getLogger(__name__)
 
+_BRIEF_SECONDS = 2
+
 
 def generous(task: Task) -> Timeouts:
     """The limits for tests whose duration is not known."""
@@ -44,11 +46,31 @@ class _Runs:
         self.warm += [report for report, _ in runs[cold:]]
         self.seconds += [seconds for _, seconds in runs]
 
+    async def begin(self) -> None:
+        """A cold run and a warm one. If that is brief, its repeats do not wait for the cold one to end."""
+
+        async def warm() -> None:
+            await self.add(warm=1)
+            if self.seconds[-1] < _BRIEF_SECONDS and not (self.warm[0].hung or self.warm[0].timed_out):
+                await self.repeat()
+
+        await all_of([self.add(cold=1), warm()])
+
+    async def repeat(self) -> None:
+        """More runs catch more flaky tests. On one bench they cost less than starting another does."""
+        while len(self.warm) < (8 if min(self.seconds) < 0.1 else 2):
+            await self.add(warm=1)
+
 
 async def _timed_run(limits: Timeouts, bench: Bench) -> tuple[Report, float]:
     bench.checkout({})
     began = time.monotonic()
     return await bench.test(limits), time.monotonic() - began
+
+
+async def _try_linter(seconds: float, bench: Bench) -> None:
+    bench.checkout({})
+    await lint(bench.box, bench.toolchain, [], timeout=seconds)
 
 
 async def measure_baseline(
@@ -60,13 +82,9 @@ async def measure_baseline(
     expected = _expect(task, first, runs.limits)
     diagnosis.check_runs(task, files, toolchain, first, expected)
     if task.lint:
-        seconds = runs.limits.run
-        await executor.run(lambda bench: lint(bench.box, bench.toolchain, [], timeout=seconds), fresh=True)
+        await executor.run(partial(_try_linter, runs.limits.run))
 
-    # More runs catch more flaky tests, and for a quick suite they cost next to nothing.
-    await runs.add(warm=1)
-    if min(runs.seconds) < 0.1:
-        await runs.add(warm=6)
+    await runs.repeat()
     if _unsteady([*runs.cold, *runs.warm]):
         await runs.add(cold=5)
     flaky = _unsteady(runs.cold) | _unsteady(runs.warm)
@@ -87,10 +105,10 @@ async def measure_baseline(
 
 
 async def _first_runs(task: Task, executor: Executor) -> _Runs:
-    """One cold and one warm run, under limits that let them get past a test that hangs."""
+    """The first runs, under limits that let them get past a test that hangs."""
     limits = generous(task)
     runs = _Runs(executor, replace(limits, stop_at_hang=True))
-    await runs.add(cold=1, warm=1)
+    await runs.begin()
     first = runs.cold[0]
     if first.hung or (first.timed_out and COMMAND not in first.failed):
         log.warning(
