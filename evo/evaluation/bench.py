@@ -93,7 +93,7 @@ class Bench:
         box = BoxThrough if tools.through else Box
         self.box = box(site.sandbox, profile, python=tools.python, preload=() if fresh else tools.preload)
         self._pausing = box(site.sandbox, profile, python=tools.python, preload=tools.preload)
-        self._paused_with: Reach | None = None
+        self._paused_with: Mapping[str, frozenset[Line]] | None = None
 
     def checkout(self, changes: Changes) -> None:
         """Make the workspace hold the repository with `changes`, and nothing else."""
@@ -119,19 +119,19 @@ class Bench:
 
     async def pause(self, reach: Reach, timeouts: Timeouts) -> bool:
         """Whether a pytest that has collected the unpatched tests waits in a second box. Starts it once."""
-        if self._paused_with is not reach:
-            self._paused_with = reach
+        if self._paused_with != reach.functions:
+            self._paused_with = reach.functions
             self.checkout({})
             with _as_machinery():
-                order = {"reach": reach.functions, "sparable": reach.sparable, "also": self._written}
+                order = {"reach": reach.functions, "also": self._written}
                 await pause_tests(self._pausing, self.toolchain, timeout=timeouts.run, **order)
                 if not all(_CACHES.search(path) for path in self._workspace.checkout({})):
                     await self._pausing.close()  # Each fork would miss the files that the imports made.
         return self._pausing.paused
 
-    async def resume(self, timeouts: Timeouts, **order: object) -> Report:
-        """Run tests on what is checked out, in a fork of the paused pytest."""
-        return await self._run(self._pausing, timeouts, resuming=order)
+    async def resume(self, timeouts: Timeouts, *, spare: Set[str] = frozenset(), **order: object) -> Report:
+        """Run tests on what is checked out, in a fork of the paused pytest. It may `spare` these."""
+        return await self._run(self._pausing, timeouts, spare=spare, resuming=order)
 
     async def close(self) -> None:
         """End its processes and delete its files."""

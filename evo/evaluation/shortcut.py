@@ -43,8 +43,13 @@ class Shortcut:
         """The report on `candidate`, if the way is open to it. It may leave anything checked out."""
         if _suits(candidate) and await bench.pause(self.reach, timeouts):
             bench.checkout(candidate.changes)
-            order = {"changed": list(candidate.changes), "failing_only": self.failing_only}
-            if COMMAND not in (report := await bench.resume(timeouts, **order)).failed:
+            report = await bench.resume(
+                timeouts,
+                spare=self.reach.sparable,
+                changed=list(candidate.changes),
+                failing_only=self.failing_only,
+            )
+            if COMMAND not in report.failed:
                 return report
         if not self.failing_only:
             return None

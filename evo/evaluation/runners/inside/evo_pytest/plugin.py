@@ -19,6 +19,7 @@ from .guard import Guard, foreign_hook, rewritten_test
 from .options import OVERRIDES, accept_absent_plugins
 from .repository import Repository
 from .shortcut import Shortcut
+from .sparing import run_all_but
 from .tracing import Tracer
 
 Wrapper = Generator[None, Any, None]
@@ -86,12 +87,7 @@ class Reporter:
     def pytest_collection(self, session: pytest.Session) -> Wrapper:
         with self._importing():
             yield
-        ids = [self._repository.name(item) for item in session.items]
-        self._channel.send("collected", ids=ids)
-        spare = set(self._channel.order.get("spare", ()))
-        if spare:
-            self._channel.send("spared", ids=[test for test in ids if test in spare])
-            session.items[:] = [item for test, item in zip(ids, session.items) if test not in spare]
+        self._channel.send("collected", ids=[self._repository.name(item) for item in session.items])
         self._check(thorough=True)
         path = rewritten_test(self._manager, self._repository, self._began)
         if path:
@@ -114,6 +110,13 @@ class Reporter:
             self._channel.send("unbuilt", id=self._repository.name(collector), **failure)
         if outcome.excinfo:  # A sys.exit() at import would keep the other files from running.
             outcome.force_result(pytest.CollectReport(collector.nodeid, "failed", "It exited.", []))
+
+    def pytest_runtestloop(self, session: pytest.Session) -> bool | None:
+        spared = set(self._channel.order.get("spare", ()))
+        if not spared:
+            return None
+        run_all_but(spared, [(self._repository.name(item), item) for item in session.items], self._channel)
+        return True
 
     @_wrapper
     def pytest_fixture_setup(self, fixturedef: Any) -> Wrapper:

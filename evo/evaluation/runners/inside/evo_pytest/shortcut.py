@@ -14,6 +14,7 @@ import pytest
 
 from .channel import Channel
 from .repository import Repository
+from .sparing import run_all_but
 from .swap import Modules, UnfitError
 from .witness import Witness
 
@@ -25,7 +26,6 @@ class Shortcut:
         self._channel = channel
         self._repository = repository
         self._pause = vars(sys).pop("pause")
-        self._sparable = set(channel.order["sparable"])
         self._reaching: dict[str, dict[int, set[str]]] = defaultdict(lambda: defaultdict(set))
         for test, lines in channel.order["reach"].items():
             for path, number in lines:
@@ -47,7 +47,7 @@ class Shortcut:
         order = self._channel.order
         if "changed" in order:
             unreached = self._swap(order["changed"])
-            self._run(tests, self._sparable if order["failing_only"] else unreached)
+            self._run(tests, set(order["spare"]) if order["failing_only"] else unreached)
         elif order["groups"]:
             self._run_apart(order["groups"], dict(tests))
         else:
@@ -57,7 +57,7 @@ class Shortcut:
 
     def _swap(self, paths: Sequence[str]) -> set[str]:
         """Bring the changes into effect, and return the tests that cannot reach them."""
-        spared = set(self._sparable)
+        spared = set(self._channel.order["spare"])
         for path in paths:
             try:
                 changed = self._modules.swap(path)
@@ -72,21 +72,7 @@ class Shortcut:
         return spared
 
     def _run(self, tests: Sequence[tuple[str, pytest.Item]], spared: set[str]) -> None:
-        """Report in the usual order, so that a crash or a hang leaves the same tests without a result."""
-        upcoming = iter([item for test, item in tests if test not in spared][1:])
-        passed_over: list[str] = []
-        for test, item in tests:
-            if test in spared:
-                passed_over.append(test)
-                continue
-            if passed_over:
-                self._channel.send("spared", ids=passed_over)
-                passed_over = []
-            with self._surveying(test):
-                item.config.hook.pytest_runtest_protocol(item=item, nextitem=next(upcoming, None))
-            if item.session.shouldstop or item.session.shouldfail:
-                return
-        self._channel.send("spared", ids=passed_over)
+        run_all_but(spared, tests, self._channel, around=self._surveying)
 
     @contextmanager
     def _surveying(self, test: str) -> Iterator[None]:
