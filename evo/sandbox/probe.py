@@ -33,10 +33,12 @@ allowed = [works(open, "own", "w"), works(serve)]
 forbidden = [works(open, canary), works(open, canary, "a"), works(connect, port)]
 print(all(allowed) and not any(forbidden))
 """
+_proven: set[Kind] = set()
+"""A sweep's runs share a process. Should such a kind fail after all, its boxes raise, and run nothing."""
 
 
 async def choose(scratch: Path | None = None) -> Kind:
-    """The strongest kind that proves itself here, or "none". Call it once: it starts a real sandbox."""
+    """The strongest kind that proves itself here, or "none". The proof takes a real sandbox."""
     kinds: tuple[Kind, ...] = ("namespaces", "landlock")
     for kind in kinds:
         if await holds(kind, scratch):
@@ -58,6 +60,12 @@ async def holds(kind: Kind, scratch: Path | None = None) -> bool:
     """Whether a run of this kind can do ordinary work, yet reaches neither a file nor a port of the host."""
     if sys.platform != "linux":
         return False
+    if kind not in _proven and await _proves_itself(kind, scratch):
+        _proven.add(kind)
+    return kind in _proven
+
+
+async def _proves_itself(kind: Kind, scratch: Path | None) -> bool:
     with (
         tempfile.TemporaryDirectory(prefix="evo-probe-", dir=scratch) as name,
         socket.create_server(("127.0.0.1", 0)) as listener,

@@ -13,6 +13,7 @@ import pytest
 
 import evo
 from evo.repo import bundled_tasks
+from evo.sandbox import discard
 from tests.evaluation.judging import FIX, ORACLE, RIGHT
 from tests.promises import scripted
 from tests.tasks import task_folder, write
@@ -101,6 +102,7 @@ def test_nor_when_evo_and_its_challenges_are_installed_inside_the_tasks_reposito
     (packages,) = venv.glob("lib/*/site-packages")
     (packages / "rest.pth").write_text(site.getsitepackages()[0])
     shutil.copytree(ROOT / "evo", packages / "evo")
+    discard(compiled := packages / "evo/evaluation/runners/inside/evo_pytest/__pycache__")
     shutil.copytree(ROOT / "configs", packages / "evo/_bundled/configs")
     challenge = packages / "evo/_bundled/benchmarks/challenges/python-bug-fix"
     shutil.copytree(bundled_tasks()["python-bug-fix"], challenge)
@@ -112,6 +114,7 @@ def test_nor_when_evo_and_its_challenges_are_installed_inside_the_tasks_reposito
     command = [venv / "bin/python", "-m", "evo", "run", *keys, "tracking=none"]
     subprocess.run(command, env={"PATH": "/usr/bin:/bin", "HOME": str(tmp_path / "home")}, check=True)
     assert json.loads((venv / "out/result.json").read_text())["hidden_passed"]
+    assert list(compiled.glob("guard.*.pyc")), "No sandbox can write this, so each would compile it."
 
 
 def test_a_candidate_that_never_ends_is_stopped_with_all_that_it_started(tmp_path):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from evo.core.errors import InputError
 from evo.core.task import Task
-from evo.evaluation.toolchain import commands, image, interpreter, privacy, programs
+from evo.evaluation.toolchain import bytecode, commands, image, interpreter, privacy, programs
 from evo.evaluation.toolchain.commands import pytest_arguments
 from evo.evaluation.toolchain.description import RUNS_FIRST, Toolchain, shadows_in
 from evo.evaluation.toolchain.interpreter import INSIDE
@@ -32,6 +32,7 @@ async def detect(task: Task, root: Path, sandbox: Kind) -> Toolchain:
     """
     test = task.test or commands.find_test(root)
     scripts = commands.scripts(test, root)
+    await bytecode.compile_ahead()
     python = await interpreter.survey(task, root, sandbox)
     uses_pytest = commands.mentions_pytest(f"{test}\n{scripts}")
     if pytest_arguments(test) is not None and not python.has_pytest:
@@ -95,7 +96,9 @@ async def for_setup(task: Task, root: Path, sandbox: Kind) -> tuple[tuple[Path, 
     # An interpreter inside the repository may be one that this very command makes.
     is_local = "/" in (task.python or "") and not Path(task.python or "").expanduser().is_absolute()
     python = await interpreter.survey(replace(task, python=None) if is_local else task, root, sandbox)
-    return _provide(task, root, python, setup=task.setup)
+    readable, variables = _provide(task, root, python, setup=task.setup)
+    # pip does so unasked. Tests cannot write into the venv, and each run would compile all that it imports.
+    return readable, {"UV_COMPILE_BYTECODE": "1", **variables}
 
 
 def _provide(

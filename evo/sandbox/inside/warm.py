@@ -31,6 +31,7 @@ class Interpreter:
         self._installed = [entry for entry in sys.path if entry]
         self._head = [self._root] if "" in sys.path else []  # PYTHONSAFEPATH leaves the working folder out.
         sys.path[:] = [entry for entry in self._path(plan["env"]) if not self._in_workspace(entry)]
+        gc.disable()  # Imports leave next to no garbage, and looking for it takes a tenth of their time.
         for name in plan["preload"]:
             with suppress(Exception, SystemExit):
                 import_module(name)
@@ -42,6 +43,7 @@ class Interpreter:
         files = (getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values()))
         self._holds_workspace = any(self._in_workspace(file) for file in files if isinstance(file, str))
         gc.freeze()
+        gc.enable()
 
     def suits(self, env: dict[str, str]) -> bool:
         """Whether a fork would do what a fresh interpreter with this environment does."""

@@ -20,7 +20,8 @@ import _pytest.config
 from _pytest.assertion.rewrite import AssertionRewritingHook
 from _pytest.fixtures import FixtureManager
 
-_LAZY = ("pdb", "faulthandler", "difflib", "readline", "_pytest._argcomplete")
+_TOML = "tomllib" if sys.version_info >= (3, 11) else "tomli"
+_LAZY = ("pdb", "faulthandler", "difflib", "readline", "_pytest._argcomplete", _TOML)
 
 
 def _load_plugins() -> None:
@@ -29,12 +30,16 @@ def _load_plugins() -> None:
     AssertionRewritingHook._warn_already_imported = lambda *_: None  # type: ignore[method-assign]
     found: list[Any] = []
     for dist in metadata.distributions():
+        if "[pytest11]" not in (dist.read_text("entry_points.txt") or ""):
+            continue
         points = [point for point in dist.entry_points if point.group == "pytest11"]
-        if points:
-            kept = {"metadata": dist.metadata, "version": dist.version, "read_text": lambda _: None}
-            found.append(SimpleNamespace(entry_points=points, files=[], name=dist.metadata["Name"], **kept))
+        about = dist.metadata  # It is read and parsed anew at each use.
+        kept = {"metadata": about, "version": about["Version"], "read_text": lambda _: None}
+        found.append(SimpleNamespace(entry_points=points, files=[], name=about["Name"], **kept))
     options = os.environ.get("PYTEST_ADDOPTS", "").split()
     wanted = [point for dist in found for point in dist.entry_points if f"no:{point.name}" not in options]
+    if os.environ.get("PYTEST_DISABLE_PLUGIN_AUTOLOAD"):
+        wanted = []
     for name in [*_LAZY, *(point.value.partition(":")[0] for point in wanted)]:
         with suppress(Exception):  # A run that needs the module meets the error again, and reports it.
             import_module(name)
