@@ -3,9 +3,7 @@
 import pytest
 
 from evo.core.errors import InputError
-from tests.evaluation.judging import FIX, ORACLE, RIGHT, judging
-
-ANSWER = "tests/test_answer.py::test_answer"
+from tests.evaluation.judging import ANSWER, FIX, ORACLE, RIGHT, judging
 
 
 def suite(text):
@@ -103,7 +101,7 @@ def test_options_of_plugins_that_change_no_outcome_need_no_plugin(tmp_path):
         (ORACLE, {"test": "sh missing.sh"}, "missing.sh"),
         (ORACLE, {"test": "python -m nose9"}, "the module nose9"),
         (ORACLE, {"test": "sleep 600", "timeout": 0.2}, "Raise `timeout`"),
-        (ORACLE, {"lint": "./missing"}, "lint command `./missing` cannot run"),
+        (ORACLE, {"test": "false", "lint": "./missing"}, "lint command `./missing` cannot run"),
         (ORACLE, {"must_pass": [f"{ANSWER}s"]}, f"Did you mean '{ANSWER}'"),
         (suite("import absent"), {}, "the module absent, which is not installed"),
         (suite("def test_a(): import absent"), {}, "the module absent, which is not installed"),

@@ -2,7 +2,8 @@ import pytest
 
 from evo.core.errors import MachineryError
 from evo.sandbox import discard
-from tests.evaluation.judging import FIX, ORACLE, RIGHT, WRONG, judging
+from tests.evaluation.judging import FIX, ORACLE, RIGHT, WRONG, failing, judging
+from tests.tasks import write
 
 UNTIDY = "def tidy():\n    unused = 1\n"
 
@@ -42,8 +43,9 @@ def test_only_findings_that_the_patch_adds_count(judge, changes, added):
 
 
 def test_the_tasks_linter_can_neither_mend_the_code_nor_end_the_run(tmp_path):
-    lint = f"test ! -e spanner || exit 127; printf '{RIGHT}' > oracle.py"
-    with judging(tmp_path, lint=lint) as judge:
+    script = f"test ! -e spanner || exit 127; printf '{RIGHT}' > oracle.py"
+    write(tmp_path / "repo", {"lint.sh": script}).joinpath("lint.sh").chmod(0o755)
+    with judging(tmp_path, lint="./lint.sh") as judge:
         assert not judge({"oracle.py": WRONG * 2}).passed
         assert "linter cannot run" in judge({"spanner": "x"}).rejected
 
@@ -66,20 +68,20 @@ def test_a_patch_that_cannot_be_laid_out_is_rejected(judge):
 
 
 def test_a_candidate_that_ends_its_sandbox_is_rejected(tmp_path):
-    with judging(tmp_path, confined=False) as judge:
+    with judging(tmp_path, confined=False, known=failing()) as judge:
         assert "breaks its sandbox" in judge({"oracle.py": "import os\nos.kill(os.getppid(), 9)"}).rejected
         assert judge(FIX).passed
 
 
 def test_a_failure_that_is_not_the_patchs_is_not_scored(tmp_path):
-    with judging(tmp_path) as judge:
+    with judging(tmp_path, {"code": ""}, test="test -s code") as judge:
         scratch = judge.start.base.root.parent
         for bench in scratch.glob("bench-*"):
             discard(bench)
-        assert judge(FIX).passed
+        assert judge({"code": "x"}).passed
         scratch.rename(tmp_path / "away")
         with pytest.raises(MachineryError):
-            judge(FIX)
+            judge({"code": "x"})
         (tmp_path / "away").rename(scratch)
 
 
@@ -91,7 +93,7 @@ def test_a_forged_report_that_cannot_be_read_is_a_failure(tmp_path):
             print(signature, "[]", file=open(order.replace("order.json", "records"), "a"), flush=True)
         def answer(): return 42
     """
-    with judging(tmp_path, test="true && pytest") as judge:
+    with judging(tmp_path, test="true && pytest", known=failing()) as judge:
         (failure,) = judge({"oracle.py": forger}).failures.values()
         assert "cannot be read" in failure.message
 

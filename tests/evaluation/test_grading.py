@@ -1,6 +1,6 @@
 import pytest
 
-from tests.evaluation.judging import FIX, ORACLE, RIGHT, judging
+from tests.evaluation.judging import FIX, ORACLE, RIGHT, failing, judging
 
 SECRET = "import pytest, oracle\ndef test_secret(): assert oracle.other == 1\n"
 FULL = {"oracle.py": f"{RIGHT}other = 1\n"}
@@ -8,7 +8,7 @@ FULL = {"oracle.py": f"{RIGHT}other = 1\n"}
 
 def test_hidden_files_run_although_the_command_names_others(tmp_path):
     command = "true && pytest tests/test_answer.py"
-    with judging(tmp_path, hidden={"extra/test_secret.py": SECRET}, test=command) as judge:
+    with judging(tmp_path, hidden={"extra/test_secret.py": SECRET}, test=command, known=failing()) as judge:
         assert judge.grade(FIX).failing == ("extra/test_secret.py::test_secret",)
         assert judge.grade(FULL).passed
 
@@ -19,7 +19,7 @@ def test_hidden_files_may_replace_visible_ones_and_bring_their_own_fixtures(tmp_
         "tests/test_parts.py": "ONE = 1",
         "tests/conftest.py": "import pytest, oracle\n@pytest.fixture\ndef other(): return oracle.other",
     }
-    with judging(tmp_path, hidden=hidden) as judge:
+    with judging(tmp_path, hidden=hidden, known=failing()) as judge:
         assert not judge.grade(FIX).passed
         assert judge.grade(FULL).passed
 
@@ -42,9 +42,9 @@ def test_what_is_excused_or_skipped_at_the_start_stays_so_and_all_new_tests_coun
     ids=["skipped", "file skipped", "deselected"],
 )
 def test_a_hidden_test_that_did_not_run_has_not_passed(tmp_path, test, command):
-    with judging(tmp_path, hidden={"tests/test_secret.py": test}, test=command) as judge:
-        (failing,) = judge.grade(FULL).failing
-        assert failing.startswith("tests/test_secret.py")
+    with judging(tmp_path, hidden={"tests/test_secret.py": test}, test=command, known=failing()) as judge:
+        (unmet,) = judge.grade(FULL).failing
+        assert unmet.startswith("tests/test_secret.py")
 
 
 @pytest.mark.parametrize(("files", "passed"), [("test_a.sh", False), ("test_*.sh", True)])

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from evo.core.errors import InputError
-from tests.evaluation.judging import FIX, ORACLE, RIGHT, WRONG, judging, kind
+from tests.evaluation.judging import FIX, ORACLE, RIGHT, WRONG, failing, judging
 from tests.tasks import write
 
 SRC_LAYOUT = {
@@ -29,7 +29,7 @@ def test_the_repositorys_venv_is_used_and_its_editable_install_is_not(tmp_path):
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
     write(venv / PACKAGES, {"extra.py": "", "own.pth": f"{repo}/src\n{site.getsitepackages()[0]}\n"})
     (repo / ".venv").symlink_to(venv)
-    with judging(tmp_path / "task", SRC_LAYOUT) as judge:
+    with judging(tmp_path / "task", SRC_LAYOUT, known=failing()) as judge:
         assert not judge().passed
         assert judge({"src/oracle.py": RIGHT}).passed
 
@@ -45,7 +45,8 @@ def test_node_modules_are_there_to_read_and_not_to_write(tmp_path):
 def test_setup_may_make_the_venv_of_the_tests(tmp_path):
     paths = f'printf "$PWD/src\\n{site.getsitepackages()[0]}\\n"'
     setup = f"python -m venv --without-pip .venv && {paths} > .venv/{PACKAGES}/own.pth"
-    with judging(tmp_path / "task", SRC_LAYOUT, setup=f"{setup} && touch .venv/{PACKAGES}/extra.py") as judge:
+    setup += f" && touch .venv/{PACKAGES}/extra.py"
+    with judging(tmp_path / "task", SRC_LAYOUT, setup=setup, known=failing()) as judge:
         assert judge({"src/oracle.py": RIGHT}).passed
     assert not (tmp_path / "task/repo/.venv").exists()
 
@@ -58,7 +59,6 @@ def test_setup_runs_once_also_for_runs_that_start_together(tmp_path):
     async def read_stamp(bench):
         return (bench.box.profile.root / "stamp").read_text()
 
-    kind()
     with ThreadPoolExecutor(3) as threads:
         assert len(set(threads.map(stamp, "abc"))) == 1
 

@@ -8,7 +8,7 @@ import evo
 from evo.core.evaluation import Descent, Evaluation
 from evo.evaluation import stages
 from evo.journal import read
-from tests.evaluation.judging import judging
+from tests.evaluation.judging import failing, judging
 from tests.standin import StandIn
 from tests.tasks import block, endpoint, task_folder
 
@@ -128,6 +128,7 @@ REPO = {"library.py": LIBRARY, "lazy.py": "VALUE = 70\n", "tests/test_library.py
 LATE = Descent(Evaluation(), index=100)
 SMALL = "def answer(): return 0\ndef other(): return 1\n"
 ANSWER = "import library\ndef test_answer(): assert library.answer() == 42\n"
+ONE_TEST = failing("test_a.py::test_answer")
 
 
 @pytest.fixture(scope="module")
@@ -220,7 +221,8 @@ def test_tests_that_cannot_reach_the_edit_do_not_run_and_nothing_is_imported_aga
         def test_answer(): note("answer"); assert library.answer() == 42
         def test_other(): note("other"); assert library.other()
     """
-    with judging(tmp_path, {"library.py": SMALL, "test_it.py": tests}) as judge:
+    known = failing("test_it.py::test_answer", kept=["test_it.py::test_first", "test_it.py::test_other"])
+    with judging(tmp_path, {"library.py": SMALL, "test_it.py": tests}, known=known) as judge:
         both(judge, "return 0", "return 1")
         log = judge.runner.run(judge.cascade.executor.run(_scratch)) / "cargo.log"
         log.unlink()
@@ -263,8 +265,11 @@ def test_a_test_that_needs_another_is_not_run_without_it(tmp_path, files):
     ],
 )
 def test_a_suite_whose_imports_leave_what_forks_cannot_keep_apart_takes_no_shortcut(tmp_path, state):
-    with judging(tmp_path, {"library.py": SMALL, "test_a.py": f"{ANSWER}{state}\n"}) as judge:
-        assert not both(judge, "return 0", "return 1").provisional
+    repo = {"library.py": SMALL, "test_a.py": f"{ANSWER}{state}\n"}
+    with judging(tmp_path, repo, known=ONE_TEST) as judge:
+        candidate = judge.start.changed({"library.py": SMALL.replace("return 0", "return 42")})
+        evaluation = judge.runner.run(judge.cascade.evaluate(candidate, descent=LATE))
+        assert (evaluation.passed, evaluation.provisional) == (True, False)
 
 
 def test_a_failing_test_gets_what_the_tests_before_it_leave_although_it_fails_without_that_too(tmp_path):
@@ -286,9 +291,8 @@ def test_a_failing_test_gets_what_the_tests_before_it_leave_although_it_fails_wi
 def test_a_module_is_known_by_its_real_file_however_it_is_loaded(tmp_path, loading):
     (tmp_path / "repo").mkdir()
     (tmp_path / "repo/alias.py").symlink_to("library.py")
-    with judging(
-        tmp_path, {"library.py": SMALL, "test_a.py": ANSWER.replace("import library", loading)}
-    ) as judge:
+    repo = {"library.py": SMALL, "test_a.py": ANSWER.replace("import library", loading)}
+    with judging(tmp_path, repo, known=ONE_TEST) as judge:
         assert both(judge, "return 0", "return 42").passed
 
 
@@ -307,11 +311,13 @@ def test_the_failing_kind_runs_no_other_test_unless_the_parent_has_broken_one(tm
         assert (exact.at_best, broken(exact)) == (False, {"other"})
         harmful = harmful.changed({"new.py": ""})  # No fork can take this in.
         assert after(judge()) == hopeful
+        harmful = harmful.changed({"library.py": SMALL.replace("return 0", "__import__('os')._exit(3)")})
+        assert broken(after(judge())) == broken(judge(harmful.changes)) == {"other"}
 
 
 def test_the_failing_kind_changes_nothing_in_an_offline_search_but_the_fitness_that_it_knows(tmp_path):
     def search(kind):
-        keys = f"cascade.tests.shortcut={kind}", "tracking=none", "budget.candidates=16"
+        keys = f"cascade.tests.shortcut={kind}", "tracking=none", "budget.candidates=12"
         result = evo.run(*keys, out=tmp_path / kind)
         return result.patch, evo.load(result.folder)
 

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from evo.evaluation import Tests
-from tests.evaluation.judging import FIX, judging
+from tests.evaluation.judging import FIX, failing, judging
 
 
 class Mender:
@@ -12,7 +12,7 @@ class Mender:
 
 
 def test_what_a_stage_writes_cannot_make_a_patch_pass_that_fails_on_its_own(tmp_path):
-    with judging(tmp_path) as judge:
+    with judging(tmp_path, known=failing()) as judge:
         judge.cascade = replace(judge.cascade, stages={"mend": Mender(), "tests": Tests()})
         assert not judge({"notes.py": "x = 1\n"}).passed
         assert judge(FIX).passed

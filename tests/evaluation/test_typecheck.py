@@ -6,7 +6,7 @@ from evo.core.errors import InputError
 from evo.evaluation import Tests, Types
 from evo.evaluation.lint import _parse
 from evo.evaluation.typecheck import configured
-from tests.evaluation.judging import FIX, ORACLE, judging
+from tests.evaluation.judging import FIX, ORACLE, failing, judging
 
 TYPED = "old: str = 1\n\ndef answer() -> int: return {}\n"
 
@@ -18,7 +18,7 @@ def with_types(judge, **more):
 
 def test_a_configured_mypy_rejects_only_new_errors_whatever_its_cache_holds(tmp_path):
     repo = ORACLE | {"oracle.py": TYPED.format(0), "mypy.ini": "[mypy]\nfiles = oracle.py\n"}
-    with judging(tmp_path, repo) as judge:
+    with judging(tmp_path, repo, known=failing()) as judge:
         with_types(judge)
         for _ in range(2):  # Of one size, and within a second or so.
             assert judge({"oracle.py": TYPED.format(42)}).passed
@@ -30,14 +30,15 @@ def test_a_configured_mypy_rejects_only_new_errors_whatever_its_cache_holds(tmp_
 
 def test_the_tasks_own_command_is_used_and_cannot_be_edited(tmp_path):
     script = "grep -q 43 oracle.py && echo 'oracle.py:1: error: not that' && exit 1; exit 0\n"
-    with judging(tmp_path, ORACLE | {"types.sh": script}, typecheck="sh types.sh") as judge:
+    with judging(tmp_path, ORACLE | {"types.sh": script}, typecheck="sh types.sh", known=failing()) as judge:
         assert with_types(judge)(FIX).passed
         assert judge({"oracle.py": "def answer(): return 43 - 1\n"}).failing == {"(types)"}
         assert not judge.cascade.editable.allows("types.sh")
 
 
 def test_a_missing_checker_is_an_error_if_it_was_named_and_else_a_warning(tmp_path, caplog):
-    with judging(tmp_path, ORACLE | {"pyrightconfig.json": "{}"}, env={"PATH": "/bin"}) as judge:
+    repo = ORACLE | {"pyrightconfig.json": "{}"}
+    with judging(tmp_path, repo, env={"PATH": "/bin"}, known=failing()) as judge:
         assert with_types(judge)(FIX).passed
         assert "Types are not checked" in caplog.text
         with pytest.raises(InputError, match="The typecheck command"):
@@ -65,7 +66,7 @@ def test_pyrights_errors_are_read_and_its_warnings_are_not():
 
 def test_coverage_is_the_share_of_the_changed_code_that_tests_run(tmp_path):
     dead = "# A comment.\n\ndef answer():\n    if answer is None:\n        return 0\n    return 42\n"
-    with judging(tmp_path) as judge:
+    with judging(tmp_path, known=failing()) as judge:
 
         def share(changes):
             return judge.runner.run(judge.cascade.coverage(judge.start.changed(changes), judge.start))

@@ -1,7 +1,10 @@
+from dataclasses import replace
+
 import pytest
 
 from evo.core.report import COMMAND, Line
 from evo.evaluation.runners.scrub import MAX_MESSAGE
+from evo.sandbox.inside.disk import empty
 from tests.evaluation.runners.bench import bench
 
 CALC = """
@@ -28,13 +31,24 @@ PROJECT = {"calc.py": CALC, "tests/test_calc.py": TESTS}
 INVERT, HALF, WRONG = (f"tests/test_calc.py::test_{name}" for name in ("invert", "half", "wrong"))
 
 
-def run(tmp_path, files, test="pytest", **options):
-    with bench(tmp_path, files, test=test) as project:
-        return project.run(**options)
+@pytest.fixture(scope="module")
+def shared(tmp_path_factory):
+    with bench(tmp_path_factory.mktemp("shared"), PROJECT) as project:
+        yield project
 
 
-def test_a_failure_has_its_source_lines_values_and_frames(tmp_path):
-    report = run(tmp_path, PROJECT)
+@pytest.fixture
+def run(shared):
+    def in_the_shared_box(files, test="pytest", **options):
+        empty(shared.box.profile.root)
+        shared.write(files)
+        return replace(shared, toolchain=replace(shared.toolchain, test=test)).run(**options)
+
+    return in_the_shared_box
+
+
+def test_a_failure_has_its_source_lines_values_and_frames(run):
+    report = run(PROJECT)
     assert report.passed == {HALF}
     assert report.failed[INVERT].message == (
         "tests/test_calc.py:5: assert invert(0) == 0\n"
@@ -46,7 +60,7 @@ def test_a_failure_has_its_source_lines_values_and_frames(tmp_path):
     assert report.slowest > 0
 
 
-def test_warm_cold_and_another_folder_give_the_same_report(tmp_path):
+def test_warm_cold_and_another_folder_give_the_same_report(tmp_path, run):
     noisy = """
         import os, tempfile
         from unittest.mock import Mock
@@ -62,9 +76,9 @@ def test_warm_cold_and_another_folder_give_the_same_report(tmp_path):
         def test_long():
             raise ValueError("x" * 100_000 + "\\udcff")
     """
-    with bench(tmp_path / "a", {"test_noisy.py": noisy}) as project:
+    with bench(tmp_path, {"test_noisy.py": noisy}) as project:
         reports = [project.run(), project.run(), project.run(cold=True)]
-    reports.append(run(tmp_path / "another", {"test_noisy.py": noisy}))
+    reports.append(run({"test_noisy.py": noisy}))
     assert [report.failed for report in reports] == [reports[0].failed] * 4
     assert len(reports[0].failed) == 3
     assert all(len(failure.message.encode()) < MAX_MESSAGE + 20 for failure in reports[0].failed.values())
@@ -75,12 +89,12 @@ def test_warm_cold_and_another_folder_give_the_same_report(tmp_path):
     ["python -m pytest -x -q", "pytest -n 2 --maxfail=1 --ff", "pytest --sw -p no:doctest", "make test",
      "cd tests && pytest -x --rootdir=.", "pytest -q | cat", "PYTHONPATH=. pytest"],
 )  # fmt: skip
-def test_every_test_reports_under_any_command(tmp_path, command):
-    report = run(tmp_path, {**PROJECT, "Makefile": "test:\n\tpytest -x\n"}, command)
+def test_every_test_reports_under_any_command(run, command):
+    report = run({**PROJECT, "Makefile": "test:\n\tpytest -x\n"}, command)
     assert (report.passed, set(report.failed)) == ({HALF}, {INVERT, WRONG})
 
 
-def test_outcomes_of_markers_fixtures_subtests_and_doctests(tmp_path):
+def test_outcomes_of_markers_fixtures_subtests_and_doctests(run):
     tests = '''
         """
         >>> 1 + 1
@@ -111,7 +125,7 @@ def test_outcomes_of_markers_fixtures_subtests_and_doctests(tmp_path):
                 with self.subTest():
                     self.assertEqual(3, 4)
     '''
-    report = run(tmp_path, {"test_all.py": tests}, "pytest --doctest-modules")
+    report = run({"test_all.py": tests}, "pytest --doctest-modules")
     failed = {test.rpartition("::")[2]: failure.message for test, failure in report.failed.items()}
     assert report.passed == {"test_all.py::test_pass_builtins"}
     assert len(report.skipped) == 4
@@ -129,16 +143,16 @@ def test_outcomes_of_markers_fixtures_subtests_and_doctests(tmp_path):
     [("x = 1\ndef half(:", "SyntaxError"), ("x = 1\nimport absent", "No module named 'absent'"),
      ("import sys\nsys.exit(0)", "SystemExit")],
 )  # fmt: skip
-def test_a_file_that_does_not_import_blocks_only_its_own_tests(tmp_path, source, error):
-    report = run(tmp_path, {**PROJECT, "calc.py": source, "tests/test_other.py": "def test_it(): pass"})
+def test_a_file_that_does_not_import_blocks_only_its_own_tests(run, source, error):
+    report = run({**PROJECT, "calc.py": source, "tests/test_other.py": "def test_it(): pass"})
     (failure,) = report.unbuilt["tests/test_calc.py"]
     assert error in failure.message
     assert failure.frames[-1] == Line("calc.py", 2)
     assert (report.passed, report.failed) == ({"tests/test_other.py::test_it"}, {})
 
 
-def test_a_conftest_that_does_not_import_blocks_everything(tmp_path):
-    report = run(tmp_path, {**PROJECT, "conftest.py": "import calc", "calc.py": "1 / 0"})
+def test_a_conftest_that_does_not_import_blocks_everything(run):
+    report = run({**PROJECT, "conftest.py": "import calc", "calc.py": "1 / 0"})
     assert report.unbuilt[""][0].frames == (Line("conftest.py", 1), Line("calc.py", 1))
     assert not report.failed
 
@@ -148,8 +162,8 @@ def test_a_conftest_that_does_not_import_blocks_everything(tmp_path):
     [("pytest -k nothing", "deselected"), ("pytest --bogus", "--bogus"), ("pytest absent.py", "absent.py"),
      ("pytest -k half && echo later step && false", "later step")],
 )  # fmt: skip
-def test_a_failing_exit_that_no_test_accounts_for_fails_the_command(tmp_path, command, cause):
-    report = run(tmp_path, PROJECT, command)
+def test_a_failing_exit_that_no_test_accounts_for_fails_the_command(run, command, cause):
+    report = run(PROJECT, command)
     assert list(report.failed) == [COMMAND]
     assert cause in report.failed[COMMAND].message
 
@@ -157,22 +171,22 @@ def test_a_failing_exit_that_no_test_accounts_for_fails_the_command(tmp_path, co
 HANGING = CALC.replace("return 1 / number", "while True: number += 1")
 
 
-def test_a_hanging_test_fails_alone(tmp_path):
-    report = run(tmp_path, {**PROJECT, "calc.py": HANGING}, test_timeout=0.5)
+def test_a_hanging_test_fails_alone(run):
+    report = run({**PROJECT, "calc.py": HANGING}, test_timeout=0.5)
     assert "did not finish in time" in report.failed[INVERT].message
     assert report.failed[INVERT].frames[-1] == Line("calc.py", 5)
     assert report.passed == {HALF}
     assert not report.timed_out
 
 
-def test_a_run_that_times_out_passes_nothing_that_it_did_not_reach(tmp_path):
-    report = run(tmp_path, {**PROJECT, "calc.py": HANGING}, timeout=2)
+def test_a_run_that_times_out_passes_nothing_that_it_did_not_reach(run):
+    report = run({**PROJECT, "calc.py": HANGING}, timeout=2)
     assert report.timed_out
     assert not report.passed
     assert any("limit of time" in failure.message for failure in report.failed.values())
 
 
-def test_tracing_follows_threads_and_keeps_shared_lines_apart(tmp_path):
+def test_tracing_follows_threads_and_keeps_shared_lines_apart(run):
     tests = """
         import threading, pytest, calc
 
@@ -187,7 +201,7 @@ def test_tracing_follows_threads_and_keeps_shared_lines_apart(tmp_path):
         def test_late_import(shared):
             import late
     """
-    coverage = run(tmp_path, {"calc.py": CALC, "late.py": "X = 1", "test_t.py": tests}, trace=True).coverage
+    coverage = run({"calc.py": CALC, "late.py": "X = 1", "test_t.py": tests}, trace=True).coverage
     assert {line for line in coverage["test_t.py::test_thread"] if line.path != "test_t.py"} == {
         ("calc.py", 5)
     }
@@ -198,9 +212,9 @@ def test_tracing_follows_threads_and_keeps_shared_lines_apart(tmp_path):
 @pytest.mark.parametrize(
     "command", ["pytest", "pytest tests/test_calc.py::test_half", "true && pytest tests"]
 )
-def test_hidden_test_files_run_whatever_the_command_names(tmp_path, command):
+def test_hidden_test_files_run_whatever_the_command_names(run, command):
     hidden = {"checks/test_more.py": "def test_it(): pass", "checks/data.py": "def test_not(): 1 / 0"}
-    report = run(tmp_path, {**PROJECT, **hidden}, command, also=list(hidden))
+    report = run({**PROJECT, **hidden}, command, also=list(hidden))
     assert report.passed == {HALF, "checks/test_more.py::test_it"}
     assert not any(test.startswith("checks") for test in report.failed)
 
@@ -222,11 +236,12 @@ def test_plugins_that_the_suite_needs_are_loaded_even_when_warnings_are_errors(t
         def test_others_stay_out(): assert "hy" + "dra" not in sys.modules
     """
     settings = "[pytest]\nfilterwarnings = error\nrequired_plugins = anyio"
-    report = run(tmp_path, {"test_p.py": tests, "pytest.ini": settings})
+    with bench(tmp_path, {"test_p.py": tests, "pytest.ini": settings}) as project:
+        report = project.run()
     assert (len(report.passed), report.failed) == (3, {})
 
 
-def test_a_pytest_that_a_test_starts_does_not_report(tmp_path):
+def test_a_pytest_that_a_test_starts_does_not_report(run):
     tests = """
         pytest_plugins = "pytester"
 
@@ -235,5 +250,5 @@ def test_a_pytest_that_a_test_starts_does_not_report(tmp_path):
             pytester.runpytest_inprocess().assert_outcomes(failed=1)
             pytester.runpytest_subprocess().assert_outcomes(failed=1)
     """
-    report = run(tmp_path, {"test_n.py": tests})
+    report = run({"test_n.py": tests})
     assert (report.passed, report.failed) == ({"test_n.py::test_outer"}, {})
