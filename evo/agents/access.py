@@ -57,8 +57,11 @@ class Access:
         """What it reads to start: its installation, its interpreter's, and the files that it is given."""
         program, *arguments = self.argv
         given = (Path(word) for word in arguments if word.startswith("/") and os.path.isfile(word))  # noqa: PTH113
-        named = (Path(each).expanduser().absolute() for each in self.readable)
-        return [*_installation(Path(program)), *given, *named]
+        return [*_installation(Path(program)), *given, *map(_readable, self.readable)]
+
+    def check(self) -> None:
+        """Raise `InputError` if the command could not start. It starts nothing."""
+        _ = self.argv, self._at_home, [*map(_readable, self.readable)]
 
     def move_in(self, home: Path) -> dict[str, str]:
         """Make `home` with a copy of the login, and return the program's variables."""
@@ -106,6 +109,13 @@ def _in_home(key: str, path: str) -> str:
     if name.startswith("/") or ".." in name.split("/") or not Path(name).name:
         raise InputError(f"{key}: {path} must be a path inside your home folder, such as .codex/auth.json.")
     return name
+
+
+def _readable(folder: str) -> Path:
+    try:
+        return Path(folder).expanduser().absolute()
+    except RuntimeError:
+        raise InputError(f"readable: {folder} begins with no user's home. Write ~/ for your own.") from None
 
 
 def _without_refresh_tokens(login: str) -> str:

@@ -57,10 +57,6 @@ class Program(Access, ABC):
     async def work(self, desk: Desk, prompt: str, account: Account) -> None:
         """Have the program do one turn. Raise `ProviderError` if it cannot work at all, as with no login."""
 
-    def check(self) -> None:
-        """Raise `InputError` if no turn could work. It starts nothing."""
-        _ = self.argv, self._at_home
-
     def worst_case(self, request: Request) -> Usage:
         """The allowance of one turn."""
         return Usage(self.turn_tokens or 0, 0, self.turn_usd)

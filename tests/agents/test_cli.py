@@ -81,6 +81,7 @@ def test_an_option_with_no_value_is_left_out():
         (shell("", model="big"), "has no {model}"),
         (shell("", "{model}", model="big", keys=("{PROVIDER}_API_KEY",)), "with its provider"),
         (shell("", files={"../.profile": ""}), "inside your home"),
+        (shell("", readable=("~no-such-user/notes",)), "no user's home"),
     ],
 )
 def test_keys_that_cannot_work_are_refused_before_a_turn(agent, said):

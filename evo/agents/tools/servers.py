@@ -50,7 +50,7 @@ def check_servers(servers: Mapping[str, Server]) -> None:
     for name, server in servers.items():
         if not _NAME.fullmatch(name):
             raise InputError(f"servers.{name} needs another name: a letter, then up to 23 of a-z, 0-9, _, -.")
-        _ = server.argv
+        server.check()
 
 
 class Connection:
