@@ -1,5 +1,6 @@
 import asyncio
 from contextlib import nullcontext
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
@@ -43,6 +44,14 @@ def test_a_stalled_search_gives_the_unpatched_code_what_a_wrong_parent_used_up()
     assert all("b.py" in each.changes for each in made[:STALL])
     back = [each["a.py"] for each in made if "b.py" not in each.changes]
     assert back == [each["a.py"] for each in made[:2]]
+
+
+def test_a_mutation_is_tried_in_each_of_two_places_that_read_alike():
+    twin = "def {}(a, b):\n    c = 0\n    c += a {} b\n    return c\n"
+    twins = brief(Candidate({"a.py": twin.format("one", "-") + twin.format("two", "-")}))
+    twins = replace(twins, suspects=tuple(Suspect(Line("a.py", number), 1.0) for number in (3, 7)))
+    made = {each["a.py"] for each in proposals([twins] * 20, wide=False)}
+    assert made >= {twin.format("one", first) + twin.format("two", second) for first, second in ("+-", "-+")}
 
 
 def test_the_mutations_run_out():

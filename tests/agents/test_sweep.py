@@ -1,8 +1,10 @@
 import json
+from pathlib import Path
 
+from evo.cli.main import main
 from tests.agents.peers import MEND_CART, MEND_TAX, peer
 from tests.standin import StandIn
-from tests.tasks import FIX_CART, evo_command, task_folder, write
+from tests.tasks import FIX_CART, task_folder, write
 
 MEND = "sed -i 's/-= price/+= price/' shop/cart.py; sed -i 's/amount - /amount + /' shop/tax.py"
 
@@ -15,10 +17,9 @@ def test_one_sweep_compares_a_cli_agent_an_acp_agent_and_a_bare_model(tmp_path):
             "peer": {"kind": "acp", "command": peer("acp", *MEND_CART, *MEND_TAX, "--usd", "0.25")},
             "bare": {"kind": "model", "api_base": server.url, "price": [1, 2]},
         }
-        write(tmp_path, {"evo.yaml": json.dumps({"agents": agents})})
+        write(Path.cwd(), {"evo.yaml": json.dumps({"agents": agents})})
         keys = "models=shell,peer,bare", "budget.candidates=1", "window=1", "review=none", "tracking=none"
-        done = evo_command("run", "-m", f"task={task}", f"out={out}", *keys, cwd=tmp_path)
-    assert done.returncode == 0, done.stderr
+        assert main(["run", "-m", f"task={task}", f"out={out}", "sweep.jobs=1", *keys]) == 0
 
     report = (out / "report.md").read_text()
     assert "| task | 0/1 | 1/1 | 1/1 |" in report

@@ -1,24 +1,33 @@
-"""The loop, in whole runs against a stand-in provider."""
+"""The loop against a stand-in provider, in whole runs and on the toy task."""
 
 import json
 import signal
 import subprocess
 import sys
 import threading
+from types import SimpleNamespace
 
 import pytest
 
 import evo
-from evo.agents.tools import ToolUse
+from evo.agents.tools import ToolsAgent, ToolUse
 from evo.agents.tools.agent import LAST_CALL, REMINDER
+from evo.conformance import toy
 from evo.core.errors import EvoError
 from evo.journal.records import Proposed
+from evo.models import ApiModel
+from evo.operators import make_plan
+from evo.runtime import Budget
+from evo.strategies import Refine
 from tests.standin import Response, StandIn
-from tests.tasks import command, evo_command, records, task_folder, write
+from tests.strategies.bench import all_on_but
+from tests.tasks import command, prompt, records, task_folder, write
 
 CART = ("edit", {"path": "shop/cart.py", "old": "amount -= price", "new": "amount += price"})
 TAX = ("edit", {"path": "shop/tax.py", "old": "amount - amount", "new": "amount + amount"})
 READ, TEST = ("read", {"path": "shop/cart.py"}), ("test", {})
+SET_A, SET_B = (("edit", {"path": "m.py", "old": f"{name} = 0", "new": f"{name} = 1"}) for name in "ab")
+LOOK = ("read", {"path": "m.py"})
 SERVER = """\
 import os, sys, time
 from mcp.server.mcpserver import MCPServer
@@ -68,21 +77,26 @@ def playing(*script):
 
 def keys(tmp_path, server, **more):
     model = {"name": "small", "api_base": server.url, "price": [1, 2]}
-    agent = {f"model.{key}": value for key, value in model.items()} | more.pop("agent", {})
     task = task_folder(tmp_path / "task", hidden={"tests/test_more.py": "def test_it(): assert 'unseen'\n"})
     usual = {"task": str(task), "out": str(tmp_path / "run"), "models": "tools", "review": "none"}
     usual |= {"tracking": "none", "window": 1, "budget.candidates": 1, "strategy": "refine"}
-    return usual | {f"models.fast.{key}": value for key, value in agent.items()} | more
+    return usual | {f"models.fast.model.{key}": value for key, value in model.items()} | more
+
+
+def toy_run(tmp_path, server, budget=None, strategy=None, **keys):
+    """One turn, with the switches a and b left to set."""
+    agent = ToolsAgent("tools", ApiModel("small", "endpoint", server.url, None, False, (1, 2)), **keys)
+    strategy, budget = strategy or Refine(minimise=False), budget or Budget(candidates=1)
+    return toy.play(tmp_path / "run", strategy, agent, budget, files=all_on_but("ab"), width=1)
 
 
 def results(tmp_path):
     return [each.result for each in records(tmp_path / "run", ToolUse)]
 
 
-@pytest.mark.parametrize("calling", ["native", "markers"])
-def test_a_model_reads_edits_and_tests_its_way_to_a_fix(tmp_path, calling):
+def test_a_model_reads_edits_and_tests_its_way_to_a_fix(tmp_path):
     with StandIn(playing([READ, ("grep", {}), ("read", {"file": "x"})], [CART, TEST], [TAX, TEST])) as server:
-        result = evo.run(**keys(tmp_path, server, agent={"calling": calling}))
+        result = evo.run(**keys(tmp_path, server))
     assert (result.solved, result.spent.model_calls) == (True, 4)
     read, unknown, wrong, _, first, _, second = shown = results(tmp_path)
     assert "amount -= price" in read
@@ -95,6 +109,16 @@ def test_a_model_reads_edits_and_tests_its_way_to_a_fix(tmp_path, calling):
     assert all(json.dumps(each)[1:-1] in last for each in shown)
     assert "fetch" not in last
     assert str(tmp_path) not in last
+
+
+def test_a_model_with_no_function_calls_does_the_same_by_markers(tmp_path):
+    with StandIn(playing([LOOK, ("grep", {}), ("read", {"file": "x"})], [SET_A, SET_B, TEST])) as server:
+        assert toy_run(tmp_path, server, calling="markers").stop_reason == "solved"
+    assert not any("tools" in each for each in server.requests)
+    read, unknown, wrong, _, _, tested = shown = results(tmp_path)
+    assert ("a = 0" in read, "no tool 'grep'" in unknown, "not a known key" in wrong) == (True, True, True)
+    assert tested == "6 of 6 tests pass."
+    assert all(each in prompt(server.requests[-1]) for each in shown)
 
 
 def test_a_run_that_is_killed_in_mid_turn_repeats_no_call_of_model_or_tool(tmp_path):
@@ -111,44 +135,48 @@ def test_a_run_that_is_killed_in_mid_turn_repeats_no_call_of_model_or_tool(tmp_p
         with subprocess.Popen(command("run", *overrides)) as process:
             assert reached.wait(120)
             process.send_signal(signal.SIGKILL)
-        assert evo_command("resume", tmp_path / "run").returncode == 0
+        assert evo.resume(tmp_path / "run").solved
     assert [turn_of(each) for each in server.requests] == [0, 1, 2, 2, 3]
     assert server.requests[2] == server.requests[3]
     assert [each.tool for each in records(tmp_path / "run", ToolUse)] == ["edit", "test", "edit"]
-    assert json.loads((tmp_path / "run/result.json").read_text())["solved"]
 
 
 @pytest.mark.parametrize("limit", [{"max_calls": 2}, {"max_conversation": 3000}])
 def test_at_a_limit_the_model_is_warned_and_its_edits_stand(tmp_path, limit):
-    long = ("create", {"path": "shop/notes.py", "content": "# " + "x" * 3000})
-    with StandIn(playing([CART, long], [TAX, READ], [READ])) as server:
-        assert evo.run(**keys(tmp_path, server, agent=limit)).solved
+    long = ("create", {"path": "notes.py", "content": "# " + "x" * 3000})
+    with StandIn(playing([SET_A, long], [SET_B, LOOK], [LOOK])) as server:
+        assert toy_run(tmp_path, server, **limit).stop_reason == "solved"
     assert [LAST_CALL in json.dumps(each) for each in server.requests] == [False, True]
     assert results(tmp_path)[-1].startswith("Not run")
 
 
 def test_the_edits_of_a_turn_that_the_budget_cuts_short_are_judged(tmp_path):
-    dear = Response(calls=[CART], usage={"prompt_tokens": 3000, "completion_tokens": 4000})
+    dear = Response(calls=[SET_A], usage={"prompt_tokens": 3000, "completion_tokens": 4000})
     with StandIn(lambda _: dear) as server:
-        result = evo.run(**keys(tmp_path, server, **{"budget.usd": 0.02, "budget.candidates": 5}))
-    assert (result.stop_reason, len(server.requests), result.best.tests_passed) == ("usd", 1, 2)
+        played = toy_run(tmp_path, server, Budget(candidates=5, usd=0.02))
+    assert (played.stop_reason, len(server.requests), played.winner.evaluation.failing) == ("usd", 1, {"b"})
     assert len(records(tmp_path / "run", Proposed)) == 1
 
 
 def test_a_model_that_only_talks_is_reminded_once(tmp_path):
     with StandIn(playing()) as server:
-        evo.run(**keys(tmp_path, server))
+        toy_run(tmp_path, server)
     assert [each["messages"][-1]["content"] == REMINDER for each in server.requests] == [False, True]
     assert "no file changed" in records(tmp_path / "run", Proposed)[0].reason
 
 
+async def plan_only(run, start):
+    await make_plan(run, start)
+    return start
+
+
 def test_a_planner_sees_the_unpatched_code_and_cannot_edit(tmp_path):
-    with StandIn(playing([CART, READ])) as server:
-        evo.run(**keys(tmp_path, server, agent={"tools": ["read", "edit"]}, **{"plan.only": True}))
+    with StandIn(playing([SET_A, LOOK])) as server:
+        toy_run(tmp_path, server, strategy=SimpleNamespace(search=plan_only), tools=("read", "edit"))
     assert [tool["function"]["name"] for tool in server.requests[0]["tools"]] == ["read"]
     refused, read = results(tmp_path)
     assert "no tool 'edit'" in refused
-    assert "amount -= price" in read
+    assert "a = 0" in read
 
 
 def test_an_mcp_server_is_called_in_a_sandbox_and_its_key_is_blanked(tmp_path, monkeypatch):

@@ -5,9 +5,10 @@ import pytest
 
 import evo
 from evo import journal
+from evo.cli.main import main
 from evo.core.errors import InputError
 from evo.journal.records import Call, Grade, Planned, Rating
-from tests.tasks import block, evo_command, records, task_folder, write
+from tests.tasks import block, records, task_folder, write
 
 APP = {
     "app.py": 'def route(path):\n    if path == "/":\n        return 200\n    return 404\n',
@@ -95,10 +96,12 @@ def test_a_wish_with_no_model_is_refused_with_the_reason(app):
         evo.run(task=app, goal=WISH, tracking="none")
 
 
-def test_an_unrelated_failure_is_set_aside_on_request(app):
-    write(app, {"tests/test_other.py": "def test_broken():\n    assert False\n"})
-    result = run(app, "wish.reproduce=always", "review=none", candidates=1, reproduce=FAILS, propose=HEALTH)
-    assert (result.solved, result.best.tests_total) == (True, 3)
+def test_on_request_an_unrelated_failure_is_set_aside_and_a_scored_task_gets_tests(tmp_path):
+    files = APP | {"tests/test_other.py": "def test_broken():\n    assert False\n"}
+    task = task_folder(tmp_path / "task", files, settings={"score": """echo '{"score": 1}'"""})
+    result = run(task, "wish.reproduce=always", "review=none", candidates=1, reproduce=FAILS, propose=HEALTH)
+    assert (result.solved, result.written_tests) == (True, ("tests/test_wish.py",))
+    assert (result.best.tests_total, result.best.score) == (3, 1)
     assert [(each.problem, each.changed) for each in evo.grade(result.folder)] == [(None, False)]
 
 
@@ -107,12 +110,6 @@ def test_a_typed_goal_keeps_its_part_of_the_patch_beside_an_unrelated_failure(ap
     result = run(app, "review=none", candidates=1, propose=HEALTH + block("a.py", "A = 0", "A = 1"))
     assert "/health" in result.patch
     assert "wish.reproduce=always" in caplog.text
-
-
-def test_a_scored_task_gets_tests_on_request(tmp_path):
-    task = task_folder(tmp_path / "task", APP, settings={"score": """echo '{"score": 1}'"""})
-    result = run(task, "wish.reproduce=always", "review=none", candidates=1, reproduce=FAILS, propose=HEALTH)
-    assert (result.solved, result.written_tests, result.best.score) == (True, ("tests/test_wish.py",), 1)
 
 
 def test_a_command_that_tells_only_its_status_is_guided_too_if_it_runs_the_new_file(tmp_path):
@@ -179,12 +176,12 @@ def test_a_plan_alone_writes_no_test_and_no_patch(app):
 @pytest.mark.parametrize(
     ("rating", "status", "said"), [(5, 0, ""), (2, 1, "confidence is 0.25"), (0, 1, "No reviewer")]
 )
-def test_ci_gates_on_the_reviewers_confidence(tmp_path, rating, status, said):
+def test_ci_gates_on_the_reviewers_confidence(tmp_path, capsys, rating, status, said):
     write(tmp_path / "app", APP | {"tests/test_new.py": CHECK})
     replies = f"{{propose:'{HEALTH}',confidence:'correctness: {rating}'}}"
     keys = f"task={tmp_path / 'app'}", "models=scripted", f"models.fast.replies={replies}", "window=1"
-    done = evo_command("run", *keys, "tracking=none", "ci=true", f"out={tmp_path / 'run'}")
-    assert (done.returncode, said in done.stderr) == (status, True), done.stderr
+    assert main(["run", *keys, "tracking=none", "ci=true", f"out={tmp_path / 'run'}"]) == status
+    assert said in capsys.readouterr().err
     assert json.loads((tmp_path / "run/result.json").read_text())["solved"]
 
 

@@ -33,11 +33,10 @@ def test_a_cap_is_kept_and_used_and_the_bill_is_the_providers(task, key, cap):
     assert {"tokens": result.spent.tokens, "usd": result.spent.usd} == pytest.approx(bill(server))
 
 
-@pytest.mark.parametrize("key", ["usd", "tokens", "candidates"])
-def test_a_budget_that_pays_for_nothing_buys_nothing_and_says_why(task, key):
+def test_a_budget_that_pays_for_nothing_buys_nothing_and_says_why(task):
     with StandIn(fitful) as server:
-        result = run(server, task, "run", f"budget.{key}=0")
-    assert (result.stop_reason, result.patch, server.requests) == (key, "", [])
+        result = run(server, task, "run", "budget.usd=0")
+    assert (result.stop_reason, result.patch, server.requests) == ("usd", "", [])
 
 
 def test_lost_calls_count_against_the_cap(task):

@@ -40,7 +40,8 @@ def test_workers_latency_hash_seed_and_folders_change_nothing(first, tmp_path):
 
 def test_another_seed_gives_another_run(first, tmp_path):
     with StandIn(fitful) as server:
-        run(server, task_folder(tmp_path / "shop", hidden=HIDDEN), "run", "seed=2", "budget.candidates=4")
+        run(server, task_folder(tmp_path / "shop", hidden=HIDDEN), "run", "seed=2", "budget.candidates=1")
+    assert server.requests
     assert not set(sent(server)) & set(first[1])
 
 

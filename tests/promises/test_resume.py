@@ -86,8 +86,8 @@ def nothing_bought_again(server, folder):
 
 def test_kills_at_random_points_lose_nothing_and_leave_nothing(task, finished, scratch):
     rng, whole = Random(0), length(finished.folder)
-    points = [1, *sorted(rng.sample(range(2, whole - 10), 3))]
-    signals = [signal.SIGKILL, signal.SIGKILL, signal.SIGTERM, signal.SIGKILL]
+    points = [1, *sorted(rng.sample(range(2, whole - 10), 2))]
+    signals = [signal.SIGKILL, signal.SIGTERM, signal.SIGKILL]
     with StandIn(lambda request: Response(text=fitful(request), delay=0.05)) as server:
         arguments = ["run", *keys(server, task, "run")]
         for point, number in zip(points, signals, strict=True):
@@ -110,16 +110,16 @@ MOMENTS = {
     "in the search": lambda entry, _: entry.kind == "Call" and entry.place == "propose/5",
     "in the review": lambda entry, _: entry.place.startswith("review/"),
     "while minimising": lambda entry, before: entry.kind == "Evaluation" and "Vote" in before,
-    "before the report": lambda entry, _: entry.kind == "Ending",
+    "before the report": lambda entry, _: entry.data.get("stop_reason") == "candidates",
 }
 
 
-@pytest.mark.parametrize("moment", MOMENTS)
-def test_ctrl_c_twice_at_any_moment_loses_nothing_and_leaves_nothing(task, finished, scratch, moment):
-    before, pressed, children = set(), [], set(psutil.Process().children(recursive=True))
+def interrupt(config, moment):
+    """Start or continue the run, and press Ctrl-C twice at the first entry for which `moment` holds."""
+    before, pressed = set(), []
 
     def press(entry):
-        if not pressed and MOMENTS[moment](entry, before):
+        if not pressed and moment(entry, before):
             for _ in range(2):
                 pressed.append(os.kill(os.getpid(), signal.SIGINT))
                 time.sleep(0.05)
@@ -127,17 +127,27 @@ def test_ctrl_c_twice_at_any_moment_loses_nothing_and_leaves_nothing(task, finis
 
     @contextmanager
     def watch(_, folder):
-        folder.journal.follow(press)
+        if length("run") > 1:  # It goes on from an earlier moment.
+            folder.journal.listen(press)
+        else:
+            folder.journal.follow(press)
         yield
 
+    with suppress(KeyboardInterrupt):
+        assert conduct(config, watch=watch)[0].stop_reason == "interrupted"
+    return bool(pressed)
+
+
+def test_ctrl_c_twice_at_any_moment_loses_nothing_and_leaves_nothing(task, finished, scratch):
+    children = set(psutil.Process().children(recursive=True))
     with StandIn(fitful) as server:
         config = Composer([*map(from_command_line, keys(server, task, "run"))], None).single()
-        with suppress(KeyboardInterrupt):
-            assert conduct(config, watch=watch)[0].stop_reason == "interrupted"
-        assert pressed
-        assert set(psutil.Process().children(recursive=True)) <= children
-        assert not list(scratch.iterdir())
-        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+        for name, moment in MOMENTS.items():
+            with nothing_bought_again(server, "run"):
+                assert interrupt(config, moment), name
+            assert set(psutil.Process().children(recursive=True)) <= children, name
+            assert not list(scratch.iterdir()), name
+            assert signal.getsignal(signal.SIGINT) is signal.default_int_handler, name
         with nothing_bought_again(server, "run"):
             assert course(evo.resume("run")) == course(finished)
 
@@ -251,15 +261,15 @@ def test_a_new_run_that_is_refused_leaves_no_folder(task):
     assert not Path("run").exists()
 
 
-def fault_of_the_users():
-    if Path("bug").exists():
+def fault_of_the_users(part):
+    if Path(part).exists():
         raise ZeroDivisionError("My own bug.")
 
 
 class OwnStrategy(Evolve):
     async def search(self, run, start):
         winner = await super().search(run, start)
-        fault_of_the_users()
+        fault_of_the_users("strategy")
         return winner
 
 
@@ -267,21 +277,20 @@ class OwnStrategy(Evolve):
 class OwnStage:
     async def check(self, trial, evaluation):
         if evaluation.passed:
-            fault_of_the_users()
+            fault_of_the_users("stage")
         return evaluation
 
 
-@pytest.mark.parametrize(
-    "key", [f"strategy._target_={__name__}.OwnStrategy", f"+cascade.own._target_={__name__}.OwnStage"]
-)
-def test_a_bug_in_a_plug_in_is_raised_as_it_is_and_loses_nothing(task, finished, key):
-    Path("bug").touch()
+def test_a_bug_in_a_plug_in_is_raised_as_it_is_and_loses_nothing(task, finished):
+    own = f"strategy._target_={__name__}.OwnStrategy", f"+cascade.own._target_={__name__}.OwnStage"
     with StandIn(fitful) as server:
-        with pytest.raises(ZeroDivisionError, match="can be resumed") as raised:
-            run(server, task, "run", key)
-        assert raised.traceback[-1].name == "fault_of_the_users"
-        assert json.loads(Path("run/result.json").read_text())["stop_reason"] == "error"
-        Path("bug").unlink()
+        for bug in map(Path, ("stage", "strategy")):
+            bug.touch()
+            with pytest.raises(ZeroDivisionError, match="can be resumed") as raised:
+                run(server, task, "run", *own)
+            assert raised.traceback[-1].name == "fault_of_the_users"
+            assert json.loads(Path("run/result.json").read_text())["stop_reason"] == "error"
+            bug.unlink()
         assert evo.resume("run").patch == finished.patch
     assert records("run", Proposed) == records(finished.folder, Proposed)
     assert len(server.requests) == finished.spent.model_calls

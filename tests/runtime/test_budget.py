@@ -80,6 +80,12 @@ def test_a_smaller_budget_gives_a_prefix_and_raising_it_buys_nothing_twice(
     assert (model.attempts, done.ledger.billed) == (unbroken.attempts, expected.ledger.billed)
 
 
+@pytest.mark.parametrize("key", ["usd", "tokens", "candidates"])
+def test_a_limit_of_zero_is_a_limit(tmp_path, key):
+    assert search(tmp_path, model := Provider(), **{key: 0}).stop_reason == key
+    assert model.attempts == 0
+
+
 def test_a_call_that_waits_to_try_again_has_nothing_unconfirmed(tmp_path):
     def fault(attempt):
         if attempt > 1:

@@ -15,3 +15,13 @@ def play(folder, strategy, say, budget=None, **parts):
     """`say` gives the reply to each `Asked`. Returns the `Played`, and the requests that were answered."""
     agent = Puppet(say)
     return toy.play(folder, strategy, agent, budget or Budget(candidates=40), **parts), agent.asked
+
+
+def in_turn(*replies):
+    """A model whose nth proposal is the nth of `replies`. After those it has nothing to say."""
+    return lambda asked: dict(enumerate(replies)).get(int(asked.place.partition("/")[2]), "No edit.")
+
+
+def all_on_but(names):
+    """The toy's file, with only the switches `names` left to set."""
+    return {"m.py": "".join(f"{name} = {int(name not in names)}\n\n\n" for name in toy.SWITCHES)}

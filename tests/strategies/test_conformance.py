@@ -1,5 +1,6 @@
 import random
 from contextlib import suppress
+from functools import cache
 
 import pytest
 
@@ -13,6 +14,7 @@ from tests.tasks import evo_command
 STRATEGIES = sorted(file.stem for file in (bundled("configs") / "strategy").glob("*.yaml"))
 
 
+@cache
 def failures(strategy):
     return {each.check: each.problem for each in conformance.check(strategy=strategy) if each.problem}
 

@@ -1,13 +1,19 @@
 import difflib
 import itertools
 import re
+from dataclasses import replace
+from functools import cache
 
 import pytest
 
 import evo
 from evo.archive import Placement
+from evo.conformance.toy import Switchboard, switch
+from evo.core.report import Failure
 from evo.journal.records import Proposed
+from evo.runtime import Budget
 from tests.standin import StandIn
+from tests.strategies.bench import all_on_but, configured, in_turn, play
 from tests.tasks import FIX_CART, FIX_TAX, SHOP, block, endpoint, prompt, records, task_folder
 
 
@@ -19,30 +25,36 @@ def scripted(task, replies, *keys):
     return result, [prompt(request) for request in server.requests]
 
 
-def only_from_the_start(request):
-    """Mends the fault in focus, but only in unpatched code: so no chain of edits can mend both."""
-    text = prompt(request)
-    if "test_total" not in text or "test_tax" not in text:
-        return "No edit."
-    return FIX_CART if text.index("test_total") < text.index("test_tax") else FIX_TAX
+@cache
+def default():
+    return configured("evolve")
+
+
+def toy(folder, say, candidates, *, off="ab", width=1, judge=None, **keys):
+    """A toy run of `evolve` with `keys`, in which the switches `off` are left to set."""
+    parts = {"files": all_on_but(off), "width": width, "judge": judge, "stop_when_solved": bool(off)}
+    return play(folder, replace(default(), **keys), say, Budget(candidates), **parts)
+
+
+def only_from_the_start(asked):
+    """Sets a and b in turn, but only in unpatched code: so no chain of edits can set both."""
+    code = asked.prompt.rpartition("# Code")[2].partition("\n# ")[0]
+    return in_turn(*map(switch, "abababab"))(asked) if "a = 0" in code and "b = 0" in code else "No edit."
 
 
 @pytest.mark.parametrize(
     ("keys", "solved"),
     [
-        ([], True),
-        (["strategy.operators=[edit]"], False),
-        (["strategy.islands=2", "strategy.migration_interval=100"], True),
-        (["strategy.islands=2", "strategy.migrants=0", "budget.candidates=3"], False),
+        ({}, True),
+        ({"operators": {"edit"}}, False),
+        ({"islands": 2, "migration_interval": 100}, True),
+        ({"islands": 2, "migrants": 0}, False),
     ],
 )
 def test_separate_gains_are_merged_by_crossover_and_meet_only_by_migration(tmp_path, keys, solved):
-    with StandIn(only_from_the_start) as server:
-        result = evo.run(
-            *endpoint(server), "window=2", "budget.candidates=8", *keys, task=task_folder(tmp_path)
-        )
-    merges = [each for each in records(result.folder, Proposed) if each.operator == "crossover"]
-    assert result.solved == solved == bool(merges)
+    played, _ = toy(tmp_path, only_from_the_start, 8, width=2, **keys)
+    merges = [each for each in played.records(Proposed) if each.operator == "crossover"]
+    assert played.winner.evaluation.passed == solved == bool(merges)
     assert all((each.model, each.tokens, len(each.parents)) == (None, 0, 2) for each in merges)
 
 
@@ -68,39 +80,41 @@ def test_a_window_aims_at_each_fault_once_and_its_gains_are_merged_in_one_step(t
     assert result.spent.model_calls == 5  # The fifth sets out when only the first gain is in.
 
 
+def total_of(candidate):
+    return sum(map(int, re.findall(r"^[a-z] = (\d)", candidate["m.py"], re.MULTILINE)))
+
+
 def test_gains_in_score_on_one_parent_are_merged(tmp_path):
-    repo = {
-        "knob.py": "A = 1\n\nB = 1\n",
-        "test_knob.py": "import knob\n\ndef test_safe():\n    assert knob.A\n",
-        "score.py": "import json, knob\nprint(json.dumps({'score': knob.A + knob.B}))\n",
-    }
-    task = task_folder(tmp_path, repo, settings={"score": "python score.py"})
-    replies = [block("knob.py", "A = 1", "A = 5"), block("knob.py", "B = 1", "B = 3")]
-    result, _ = scripted(task, replies, "window=2", "budget.candidates=4")
-    assert result.best.score == 8
-    assert records(result.folder, Proposed)[-1].operator == "crossover"
+    class Scoring(Switchboard):
+        async def evaluate(self, candidate, **options):
+            return replace(await super().evaluate(candidate), score=total_of(candidate))
+
+    replies = in_turn(switch("a", "1\nx = 5", 1), switch("f", "1\ny = 3", 1))
+    played, _ = toy(tmp_path, replies, 4, off="", width=2, judge=Scoring())
+    assert played.winner.evaluation.score == played.start.evaluation.score + 8
+    assert played.records(Proposed)[-1].operator == "crossover"
 
 
-@pytest.mark.parametrize(("measures", "solved"), [("[tests,symptoms]", True), ("[tests]", False)])
+@pytest.mark.parametrize(("measures", "solved"), [(("tests", "symptoms"), True), (("tests",), False)])
 def test_half_a_fix_that_only_changes_how_a_test_fails_is_built_on(tmp_path, measures, solved):
-    def one_step(request):
-        line = re.search(r"    [ab] = 0", prompt(request))[0]
-        return block("k.py", line, line.replace("0", "1"))
+    class OneTest(Switchboard):
+        async def evaluate(self, candidate, **options):
+            if (found := await super().evaluate(candidate)).passed:
+                return found
+            failures = {"sum": Failure(f"assert {total_of(candidate)} == 6")}
+            return replace(found, fitness=0, tests_passed=0, failing=frozenset(failures), failures=failures)
 
-    repo = {
-        "k.py": "def f():\n    a = 0\n    b = 0\n    return a + b\n",
-        "test_k.py": "import k\n\ndef test_f():\n    assert k.f() == 2\n",
-    }
-    keys = ["window=1", "budget.candidates=20", f"strategy.measures={measures}"]
-    with StandIn(one_step) as server:
-        assert evo.run(*endpoint(server), *keys, task=task_folder(tmp_path, repo)).solved == solved
+    def one_step(asked):
+        return switch(re.search(r"([ab]) = 0", asked.prompt.rpartition("# Code")[2])[1])
+
+    played, _ = toy(tmp_path, one_step, 20, judge=OneTest(), measures=measures)
+    assert played.winner.evaluation.passed == solved
 
 
 def test_crossover_takes_the_good_half_of_a_patch_that_mends_one_test_and_breaks_another(tmp_path):
-    spoil = block("shop/cart.py", "        amount += price", "        amount *= price")
-    keys = ["strategy.greed=1", "strategy.repair_share=0", "budget.candidates=3"]
-    result, prompts = scripted(task_folder(tmp_path), [FIX_CART, spoil + FIX_TAX], *keys)
-    assert (result.solved, len(prompts)) == (True, 2)
+    replies = in_turn(switch("a"), switch("a", 2, 1) + switch("b"))
+    played, asked = toy(tmp_path, replies, 3, greed=1, repair_share=0)
+    assert (played.winner.evaluation.passed, len(asked)) == (True, 2)
 
 
 def test_crossover_merges_two_corrections_of_a_start_patch(tmp_path):
@@ -119,10 +133,8 @@ def test_crossover_merges_two_corrections_of_a_start_patch(tmp_path):
 
 
 def test_a_repair_stays_on_the_island_of_its_setback(tmp_path):
-    wrong = block("shop/cart.py", "        amount -= cost", "        amount += cost")
-    keys = ["strategy.islands=2", "strategy.repair_share=1", "budget.candidates=3"]
-    result, _ = scripted(task_folder(tmp_path), [wrong, FIX_TAX], *keys)
-    assert [each.operator for each in records(result.folder, Proposed)] == ["edit", "edit", "repair"]
+    played, _ = toy(tmp_path, in_turn(switch("a", 1, 9), switch("b")), 3, islands=2, repair_share=1)
+    assert [each.operator for each in played.records(Proposed)] == ["edit", "edit", "repair"]
 
 
 def test_a_repair_may_be_a_comment_for_the_tasks_linter(tmp_path):
@@ -148,12 +160,11 @@ def test_a_patch_spans_creates_and_deletes_files(tmp_path):
 
 
 def test_a_refusal_goes_back_with_the_nearest_real_lines_and_is_not_scored(tmp_path):
-    wrong = block("shop/cart.py", "        amount -= cost", "        amount += cost")
-    result, prompts = scripted(task_folder(tmp_path), [wrong, FIX_CART + FIX_TAX], "strategy.repair_share=1")
-    refused, repaired = records(result.folder, Proposed)
+    played, asked = toy(tmp_path, in_turn(switch("a", 1, 9), switch("a")), 2, off="a", repair_share=1)
+    refused, repaired = played.records(Proposed)
     assert (refused.outcome, refused.fitness, repaired.operator) == ("refused", None, "repair")
-    assert "amount -= price" in prompts[1].partition("That was refused")[2]
-    assert result.solved
+    assert "a = 0" in asked[1].prompt.partition("That was refused")[2]
+    assert played.winner.evaluation.passed
 
 
 def test_a_repair_starts_from_the_broken_candidate_and_sees_what_it_broke(tmp_path):
@@ -173,23 +184,25 @@ def test_a_repair_of_formatting_is_no_repeat_where_the_linter_cares(tmp_path):
 
 
 def test_what_was_tried_in_vain_is_told_and_a_repeat_is_not_evaluated(tmp_path):
-    vain = block("shop/tax.py", "    return amount - amount * rate", "    return amount - amount * rate * 3")
-    task = task_folder(tmp_path, SHOP, settings={"must_pass": ["tests/test_tax.py"]})
-    result, prompts = scripted(task, [vain, vain.replace("* 3", "*  3  # thrice")], "budget.candidates=2")
-    assert "rate * 3" in prompts[1].partition("tried in vain")[2]
-    assert [each.outcome for each in records(result.folder, Proposed)] == ["judged", "repeat"]
-    assert (result.spent.evaluations, result.patch) == (2, "")
+    played, asked = toy(tmp_path, in_turn(switch("a", 3), switch("a", " 3  # thrice")), 2, off="a")
+    assert "a = 3" in asked[1].prompt.partition("tried in vain")[2]
+    assert [each.outcome for each in played.records(Proposed)] == ["judged", "repeat"]
+    assert (played.ledger.evaluations, played.winner) == (1, played.start)
 
 
-@pytest.mark.parametrize(("operators", "kept"), [("[edit,minimise]", False), ("[edit]", True)])
+@pytest.mark.parametrize(("operators", "kept"), [({"edit", "minimise"}, False), ({"edit"}, True)])
 def test_the_winner_is_minimised_hunk_by_hunk(tmp_path, operators, kept):
-    needless = block("shop/cart.py", "def total(prices):", "import math\ndef total(prices):")
-    needless += block("shop/cart.py", "    return amount", "    return math.floor(amount)")
-    result, _ = scripted(
-        task_folder(tmp_path), [needless + FIX_CART + FIX_TAX], f"strategy.operators={operators}"
-    )
-    assert result.solved
-    assert ("math" in result.patch) == kept
+    class Importing(Switchboard):
+        """The last hunk is needed, until the one before it has gone."""
+
+        async def evaluate(self, candidate, **options):
+            unmet = "math.pi" in candidate["m.py"] and "import math" not in candidate["m.py"]
+            return replace(await super().evaluate(candidate), rejected="NameError" if unmet else None)
+
+    reply = switch("a") + switch("c", "1\nprint(math.pi)", 1) + switch("f", "1\nimport math", 1)
+    played, _ = toy(tmp_path, in_turn(reply), 1, off="a", judge=Importing(), operators=operators)
+    assert played.winner.evaluation.passed
+    assert ("math" in played.winner.candidate["m.py"]) == kept
 
 
 def test_a_patch_that_fits_the_visible_tests_fails_the_hidden_ones(tmp_path):
@@ -233,13 +246,3 @@ def test_the_offline_engine_stops_when_it_has_nothing_left_to_try(tmp_path):
     repo = {"word.txt": "a\n", "check.sh": "grep -q b word.txt\n"}
     result = evo.run(task=task_folder(tmp_path, repo, settings={"test": "sh check.sh"}), tracking="none")
     assert (result.stop_reason, result.solved) == ("exhausted", False)
-
-
-def test_the_offline_engine_tries_a_mutation_in_each_of_two_places_that_read_alike(tmp_path):
-    twin = "def {}(a, b):\n    c = 0\n    c += a - b\n    return c\n"
-    check = "from twins import *\n\ndef test_both():\n    good = ({}(7, 3), {}(7, 3)) == (4, 10)\n"
-    check += "    assert good\n"
-    for order in (("one", "two"), ("two", "one")):
-        repo = {"twins.py": twin.format("one") + twin.format("two"), "test_twins.py": check.format(*order)}
-        task = task_folder(tmp_path / order[0], repo)
-        assert "c += a + b" in evo.run("budget.candidates=60", task=task, tracking="none").patch
