@@ -54,9 +54,10 @@ def test_the_official_client_drives_a_run_to_its_patch_over_two_connections():
 
     async def drive():
         async with started("seed=3") as client:
-            run = (await call(client, "start_run"))["id"]
+            run = (await call(client, "start_run", goal="Mend it."))["id"]
             asked = await watch(client, run, progress)
             assert (asked["status"], asked["task"]) == ("waiting", Path.cwd().name)
+            assert "taken to show the goal" in "".join(asked["warnings"])
             assert "-s3-" in asked["folder"]
             assert asked["question"]["detail"] in (await call(client, "read_question", run=run))["text"]
             assert (await call(client, "watch_run", run=run, seconds=0))["question"] == asked["question"]

@@ -60,6 +60,8 @@ class Brief(Line):
     verdict: Short | None
     error: Short | None
     question: Question | None
+    warnings: list[Short]
+    """Such as that a test which fails already is taken to show the goal."""
 
 
 class Latest(Shape):
