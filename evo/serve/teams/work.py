@@ -141,7 +141,6 @@ def _stopping_when_unwanted(desk: Desk) -> Iterator[None]:
             with suppress(InputError):  # Orders that are damaged now may be mended, and then say stop.
                 if not _is_wanted(desk) and journal.is_held(desk.run):
                     Inbox(desk.run).ask_to_stop()
-                    return
 
     threading.Thread(target=look, daemon=True).start()
     try:
