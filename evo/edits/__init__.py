@@ -3,15 +3,17 @@
 The reply formats are described in docs/edits.md.
 """
 
-from evo.edits.algebra import Hunk, diff, from_hunks, hunks, merge, pack, size, unpack
+from evo.edits.algebra import Hunk, from_hunks, hunks, pack, size, unpack
 from evo.edits.apply import apply_reply
 from evo.edits.blocks import MAX_REPLY
 from evo.edits.equivalence import fingerprint
-from evo.edits.lines import split_lines
+from evo.edits.lines import indent_of, split_lines
+from evo.edits.merging import merge
 from evo.edits.outline import Function, function_at, functions
 from evo.edits.python import parse_python
 from evo.edits.rewrite import apply_functions
 from evo.edits.syntax import syntax_error
+from evo.edits.unified import diff
 
 __all__ = [
     "MAX_REPLY",
@@ -25,6 +27,7 @@ __all__ = [
     "function_at",
     "functions",
     "hunks",
+    "indent_of",
     "merge",
     "pack",
     "parse_python",

@@ -42,6 +42,8 @@ _SCOPE = re.compile(
     r"|(?:class|struct|trait|interface|enum|record|mod|namespace) )(?P<name>\w+)[^=]*$"
 )
 _TOKEN = re.compile(r"[\w$#]+|=>|->|::|\S|\n")
+_APOSTROPHE = re.compile(r"(?<=\w)'(?=\w)")
+"""In the text of JSX, the lexer would take it for the start of a string."""
 _TYPE_LITERAL = ("interface", "struct", ":", "<", "|", "&", ",")
 _HEADER_TOKENS, _DEEPEST = 60, 200
 ATTRIBUTE = re.compile(r"\s*(?:#\[|@\w|template\b)")
@@ -97,9 +99,10 @@ def string_rows(path: str, text: str) -> set[int]:
 def _lexed(lexer: str, text: str) -> Iterator[tuple[str, str]]:
     from pygments.lexers import get_lexer_by_name
 
-    return (
-        (str(kind), value) for _, kind, value in get_lexer_by_name(lexer).get_tokens_unprocessed(text + "\n")
-    )
+    if lexer in ("javascript", "typescript"):
+        text = _APOSTROPHE.sub("_", text)
+    tokens = get_lexer_by_name(lexer).get_tokens_unprocessed(text + "\n")
+    return ((str(kind), value) for _, kind, value in tokens)
 
 
 def _code(lexer: str, text: str) -> Iterator[tuple[str, int]]:

@@ -12,7 +12,8 @@ from typing import Literal
 
 from evo.edits import braces
 from evo.edits.blocks import fenced
-from evo.edits.lines import indent_of
+from evo.edits.lines import indent_of, words_in
+from evo.edits.nodes import FunctionNode, is_docstring, names_in
 from evo.edits.outline import first_line, functions
 from evo.edits.python import PYTHON, parse_python
 
@@ -116,15 +117,15 @@ def _defined(node: ast.stmt, code: Sequence[str], scope: str) -> Iterator[Defini
         for alias in list(node.names):
             node.names = [alias]
             yield Definition("import", alias.asname or alias.name, (ast.unparse(node),))
-    elif isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+    elif isinstance(node, FunctionNode):
         yield _function(node, code, scope)
     else:
-        names = [node.name] if isinstance(node, ast.ClassDef) else _names(node, ast.Store)
+        names = [node.name] if isinstance(node, ast.ClassDef) else names_in(ast.walk(node), ast.Store)
         for name in sorted(set(names) - set(dir(builtins))):
             yield Definition("value", scope + name, tuple(code), _uses(node), string_rows=_string_rows(code))
 
 
-def _function(node: ast.FunctionDef | ast.AsyncFunctionDef, code: Sequence[str], scope: str) -> Definition:
+def _function(node: FunctionNode, code: Sequence[str], scope: str) -> Definition:
     first = node.body[0]
     body = first_line(first, code) - 1
     is_inline = first.col_offset > len(indent_of(code[first.lineno - 1]))
@@ -139,27 +140,17 @@ def _function(node: ast.FunctionDef | ast.AsyncFunctionDef, code: Sequence[str],
         body=None if is_inline else body,
         docstring=range(body, first.end_lineno or 0) if has_docstring and not is_inline else range(0),
         string_rows=_string_rows(code),
-        is_stub=all(isinstance(each, ast.Pass) or _is_constant(each) for each in node.body),
+        is_stub=all(isinstance(each, ast.Pass) or is_docstring(each) for each in node.body),
     )
-
-
-def _is_constant(node: ast.stmt) -> bool:
-    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-
-
-def _names(node: ast.AST, context: type[ast.expr_context]) -> set[str]:
-    return {
-        each.id for each in ast.walk(node) if isinstance(each, ast.Name) and isinstance(each.ctx, context)
-    }
 
 
 def _uses(node: ast.stmt) -> frozenset[str]:
     inner = list(ast.walk(node))
-    own = _names(node, ast.Store) | {each.arg for each in inner if isinstance(each, ast.arg)}
+    own = names_in(inner, ast.Store) | {each.arg for each in inner if isinstance(each, ast.arg)}
     own |= {each.asname or each.name for each in inner if isinstance(each, ast.alias)}
     own -= {name for each in inner if isinstance(each, ast.Global) for name in each.names}
     attributes = {f".{each.attr}" for each in inner if isinstance(each, ast.Attribute)}
-    return frozenset(_names(node, ast.Load) - own | attributes)
+    return (names_in(inner, ast.Load) - own) | attributes
 
 
 def _string_rows(code: Sequence[str]) -> frozenset[int]:
@@ -188,8 +179,7 @@ def _braced(path: str, code: Sequence[str]) -> Iterator[Definition]:
 
 def braced_function(path: str, name: str, lines: Sequence[str]) -> Definition:
     """The definition of the function that `lines` hold, in a language with braces."""
-    text = "\n".join(lines)
-    words = re.findall(r"\w+", text)
+    words = words_in(lines)
     head = next((row for row, line in enumerate(lines) if not braces.ATTRIBUTE.match(line)), 0)
     opening = next((row for row in range(head, len(lines) - 2) if lines[row].rstrip().endswith("{")), None)
     return Definition(
@@ -199,5 +189,5 @@ def braced_function(path: str, name: str, lines: Sequence[str]) -> Definition:
         frozenset([*words, *(f".{word}" for word in words)]),
         head=head,
         body=None if opening is None else opening + 1,
-        string_rows=frozenset(braces.string_rows(path, text)),
+        string_rows=frozenset(braces.string_rows(path, "\n".join(lines))),
     )

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Iterable
 
 from evo.core.candidate import printable
 
@@ -33,3 +34,8 @@ def shown_lines(text: str) -> list[str]:
 def indent_of(line: str) -> str:
     """The spaces and tabs that `line` starts with."""
     return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def words_in(lines: Iterable[str]) -> set[str]:
+    """The names, keywords and numbers of `lines`."""
+    return set(re.findall(r"\w+", "\n".join(lines)))

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from evo.edits import braces
 from evo.edits.lines import BOM, split_lines
+from evo.edits.nodes import FunctionNode
 from evo.edits.python import PYTHON, parse_python
 
 
@@ -37,7 +38,7 @@ def functions(path: str, text: str) -> tuple[Function, ...]:
 
 def function_at(path: str, text: str, number: int) -> Function | None:
     """The outermost function that holds the line with that number."""
-    return next((each for each in functions(path, text) if each.start <= number <= each.end), None)
+    return next((each for each in functions(path, text) if number in each.lines), None)
 
 
 def first_line(node: ast.stmt, lines: Sequence[str]) -> int:
@@ -56,8 +57,8 @@ def _python(text: str) -> Iterator[tuple[str, int, int]]:
     pending: list[tuple[str, ast.AST]] = [("", tree)] if tree else []
     while pending:
         scope, node = pending.pop()
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+        if isinstance(node, FunctionNode):
             yield scope + node.name, first_line(node, lines), node.end_lineno or node.lineno
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef):
+        if isinstance(node, FunctionNode | ast.ClassDef):
             scope += f"{node.name}."
         pending += [(scope, child) for child in ast.iter_child_nodes(node) if not isinstance(child, ast.expr)]

@@ -15,6 +15,7 @@ from functools import lru_cache
 from typing import cast
 
 from evo.core.candidate import encode
+from evo.edits.nodes import FunctionNode
 
 PYTHON = (".py", ".pyi", ".pyw")
 UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
@@ -109,10 +110,10 @@ def _part(text: str, opening: str, goes_on: bool) -> Part | None:
 def _declares_global(tree: ast.AST) -> bool:
     """Outside any function, where it clashes with a use of the name in an earlier part."""
     pending = [tree]
-    while pending and not isinstance(pending[-1], ast.Global):
-        if not isinstance(node := pending.pop(), ast.FunctionDef | ast.AsyncFunctionDef | ast.expr):
+    for node in pending:
+        if not isinstance(node, FunctionNode | ast.expr):
             pending += ast.iter_child_nodes(node)
-    return bool(pending)
+    return any(isinstance(node, ast.Global) for node in pending)
 
 
 def _compiles(source: str) -> bool:

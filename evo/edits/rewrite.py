@@ -10,17 +10,17 @@ from evo.edits import placement
 from evo.edits.blocks import answer, fenced
 from evo.edits.definitions import Definition, braced_function, definitions
 from evo.edits.equivalence import essence
-from evo.edits.lines import indent_of, legible
+from evo.edits.lines import indent_of, legible, words_in
 from evo.edits.outline import Function, functions
 from evo.edits.page import Page
 from evo.edits.python import PYTHON, parse_python
 from evo.edits.splices import Splice, differences
 from evo.edits.syntax import syntax_error
+from evo.edits.whole_file import UNCHANGED, VERSIONS, whole_file
 
 _SCAFFOLDING = ("__init__", "constructor", "new", "main")
 """What a model makes up so that its example runs. These are replaced only when they were asked for."""
-_VERSIONS, _MAX_LINES = 8, 10_000
-_UNCHANGED = "The code is the same as before. Change what it does."
+_MAX_LINES = 10_000
 
 
 def apply_functions(reply: str, files: Files, *, path: str, line: int) -> Changes:
@@ -35,35 +35,11 @@ def apply_functions(reply: str, files: Files, *, path: str, line: int) -> Change
         raise RefusedEditError(
             f"The reply has over {_MAX_LINES:,} lines. Write only the code that was asked for."
         )
-    holders = [each for each in functions(path, page.text) if each.start <= line <= each.end]
-    text = _Rewrite(path, page, holders).text(lines) if holders else _whole_file(path, page, lines)
+    holders = [each for each in functions(path, page.text) if line in each.lines]
+    text = _Rewrite(path, page, holders).text(lines) if holders else whole_file(path, page, lines)
     if (error := syntax_error(path, text)) and not syntax_error(path, page.text):
         raise RefusedEditError(legible(f"With the new code, {path} has a {error.message}. Correct it."))
     return {path: text}
-
-
-def _whole_file(path: str, page: Page, lines: Sequence[str]) -> str:
-    words = _words(page.lines)
-    snippets = list(fenced(lines))
-    if not snippets and path.endswith(PYTHON) and len(words & _words(lines)) > len(words) / 2:
-        snippets = [(list(lines), parse_python("\n".join(lines)) is not None)]
-    kept = [(len(words & _words(code)), code) for code, is_whole in snippets if is_whole and _words(code)]
-    if not kept:
-        raise RefusedEditError("The reply holds no complete code fence. Write the whole file inside one.")
-    # An example of use shares few words with the file. Of equally good versions, the last is meant.
-    ranked = sorted(kept, key=lambda snippet: snippet[0])[::-1][:_VERSIONS]
-    for shared, code in ranked:
-        text = page.edited(differences(page.lines, code))
-        if shared >= ranked[0][0] / 2 and essence(path, text) != essence(path, page.text):
-            if _is_fragment(path, text, page.text):
-                raise RefusedEditError("The code leaves out most of the file. Write the whole file.")
-            return text
-    raise RefusedEditError(_UNCHANGED)
-
-
-def _is_fragment(path: str, new: str, old: str) -> bool:
-    """Whether `new` is sound, and yet has lost most of the functions of `old`."""
-    return len(functions(path, new)) < len(functions(path, old)) / 2 and not syntax_error(path, new)
 
 
 class _Rewrite:
@@ -86,7 +62,7 @@ class _Rewrite:
             if not is_inner and (new_version := self._last_changed(function, versions[function])):
                 chosen[function] = new_version
         if not chosen and versions.keys() & self.holders:
-            raise RefusedEditError(_UNCHANGED)
+            raise RefusedEditError(UNCHANGED)
         if not chosen:
             raise RefusedEditError(
                 f"The reply holds no complete, valid function `{_short(self.holders[-1].name)}`. "
@@ -125,7 +101,7 @@ class _Rewrite:
 
     def _last_changed(self, function: Function, versions: Sequence[Definition]) -> Definition | None:
         before = essence(self.path, self.page.text)
-        for new in versions[: -_VERSIONS - 1 : -1]:
+        for new in versions[: -VERSIONS - 1 : -1]:
             if essence(self.path, self.page.edited(self._replacing(function, new))) != before:
                 return new
         return None
@@ -179,8 +155,8 @@ class _Rewrite:
             return new.name.partition(".")[0] in uses
         if new.kind == "import":
             # A header or a trait is needed without being named; what the file itself defines is not.
-            return not _words(new.lines) & {_short(each.name) for each in self.holders} and (
-                bool(_words(new.lines) & uses) or new.name.startswith(("#include", "use std"))
+            return not words_in(new.lines) & {_short(each.name) for each in self.holders} and (
+                bool(words_in(new.lines) & uses) or new.name.startswith(("#include", "use std"))
             )
         return _short(new.name) in uses
 
@@ -225,7 +201,3 @@ def _calls_as_method(caller: Definition, new: Definition) -> bool:
 
 def _short(name: str) -> str:
     return name.rpartition(".")[2]
-
-
-def _words(lines: Sequence[str]) -> set[str]:
-    return set(re.findall(r"\w+", "\n".join(lines)))

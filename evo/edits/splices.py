@@ -4,9 +4,12 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import chain, compress, count
 from operator import ne
 from typing import NamedTuple
+
+from evo.edits.lines import split_lines
 
 _DIFFLIB_CELLS = 10_000
 """difflib is cubic at worst, so it only gets stretches whose lengths multiply to less than this."""
@@ -51,6 +54,27 @@ def differences(old: Sequence[str], new: Sequence[str]) -> list[Splice]:
                 splices.append(Splice(i, next_i, tuple(new[j:next_j])))
             i, j = next_i + 1, next_j + 1
     return splices
+
+
+@lru_cache(maxsize=16)
+def lines_of(text: str) -> tuple[str, ...]:
+    """The lines of a file that many candidates share."""
+    return tuple(split_lines(text))
+
+
+@lru_cache(maxsize=128)
+def splices_between(old: str, new: str) -> tuple[Splice, ...]:
+    """The `differences` between two texts of a file."""
+    return tuple(differences(lines_of(old), split_lines(new)))
+
+
+def line_by_line(splices: Iterable[Splice]) -> Iterator[Splice]:
+    """`splices`, with one that changes several lines in place split into one for each line."""
+    for start, end, lines in splices:
+        if end - start == len(lines) > 1:
+            yield from (Splice(row, row + 1, (line,)) for row, line in enumerate(lines, start))
+        else:
+            yield Splice(start, end, lines)
 
 
 def _common(old: Sequence[str], new: Sequence[str], i: int, j: int, rounds: int) -> Iterator[tuple[int, int]]:

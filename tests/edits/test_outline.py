@@ -39,6 +39,14 @@ export const check = (email: string): boolean => {
 }
 function* ids<T>() {}
 """
+JSX = """\
+function Empty() {
+  return <p>Don't wait</p>
+}
+function Gone() {
+  return <p>It isn't here</p>
+}
+"""
 GO = """\
 func (c *Cart) Total(n int) (int, error) {
 \tif ok(n) { return `}` }
@@ -73,6 +81,7 @@ public class Cart {
         ("a.py", PYTHON, [("Cart.total", 2, 4), ("Cart.total.add", 4, 4), ("load", 7, 7)]),
         ("a.rs", RUST, [("Cart.fmt", 2, 5), ("main", 8, 13)]),
         ("a.ts", TYPESCRIPT, [("Cart.total", 2, 5), ("check", 7, 10), ("ids", 11, 11)]),
+        ("a.tsx", JSX, [("Empty", 1, 3), ("Gone", 4, 6)]),
         ("a.go", GO, [("Cart.Total", 1, 3), ("Any", 5, 7)]),
         ("a.c", C, [("find", 3, 7)]),
         ("A.java", JAVA, [("Cart.total", 2, 5)]),
