@@ -18,7 +18,7 @@ from rich.table import Table
 import evo
 from benchmarks.offline.bugs import Bug, quixbugs, released
 from evo.analysis.result import Result
-from evo.mutations.source import is_docstring
+from evo.edits.nodes import is_docstring
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,7 @@ from evo.mutations.kinds import last_name
 from evo.mutations.source import parsed
 
 MAX_MESSAGE = 4000
+_AWAITING = ("raises", "assertRaises")
 _NUMBER = r"-?\d{1,15}(?:\.\d+)?"
 _STRING = r"'[^'\n]*'|\"[^\"\n]*\""
 
@@ -62,8 +63,8 @@ class Clues:
     @cached_property
     def strings(self) -> list[tuple[str, str]]:
         """The strings that should have been equal, as they are written, each pair both ways round."""
-        pairs = re.findall(rf"({_STRING}) [=!]= ({_STRING})", self.message)
-        return [(a[1:-1], b[1:-1]) for pair in pairs for a, b in (pair, pair[::-1]) if a != b]
+        pairs = [(a[1:-1], b[1:-1]) for a, b in re.findall(rf"({_STRING}) [=!]= ({_STRING})", self.message)]
+        return [(a, b) for pair in pairs for a, b in (pair, pair[::-1]) if a != b]
 
     @cached_property
     def quoted(self) -> list[str]:
@@ -110,11 +111,7 @@ class Clues:
         for statement in around:
             calls = [item.context_expr for item in getattr(statement, "items", ())]
             for call in [*calls, getattr(statement, "value", None)]:
-                if (
-                    isinstance(call, ast.Call)
-                    and call.args
-                    and re.match("raises|assertRaises", last_name(call))
-                ):
+                if isinstance(call, ast.Call) and call.args and last_name(call).startswith(_AWAITING):
                     for error in getattr(call.args[0], "elts", call.args[:1]):
                         yield Expected(last_name(error), _awaited_text(call, around[-2:][0]))
 

@@ -34,9 +34,7 @@ def _names(site: Site, old: Counter[str], new: Counter[str]) -> float:
     """Favour using an idle name and dropping a name that was not found; avoid leaving a variable idle."""
     scope, factor = site.scope, 1.0
     added, dropped = new - old, old - new
-    if any(
-        name in scope.locals and not scope.reads[name] and name not in ("self", "cls", "_") for name in added
-    ):
+    if any(name in scope.locals and not scope.reads[name] for name in added.keys() - {"self", "cls", "_"}):
         factor *= 5
     elif any(name in site.source.idle for name in added):
         factor *= 3

@@ -17,8 +17,9 @@ from evo.mutations.evidence import MAX_SUPPORT, support
 from evo.mutations.foreign import token_edits
 from evo.mutations.kinds import last_name
 from evo.mutations.scope import scope_of
-from evo.mutations.site import MAX_EDITS, Site, Template
+from evo.mutations.site import Site
 from evo.mutations.source import Source, bound_by, parsed
+from evo.mutations.template import MAX_EDITS, Template
 from evo.mutations.templates import TEMPLATES
 from evo.mutations.text import Edit, Mutation, Text
 from evo.mutations.validity import checked
@@ -98,9 +99,7 @@ def _sites(
 
     def add(line: int, weight: float) -> None:
         around = source.around(line)
-        depth = next(
-            (i for i, statement in enumerate(around) if not isinstance(statement, ast.ClassDef)), None
-        )
+        depth = next((i for i, each in enumerate(around) if not isinstance(each, ast.ClassDef)), None)
         if depth is not None and (around[-1] not in found or found[around[-1]][1] < weight):
             scope = scope_of(source, around[depth], around[depth - 1] if depth else None)
             found[around[-1]] = Site(source, scope, around[-1], clues, neighbours), weight

@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
+from evo.edits.nodes import FunctionNode
 from evo.mutations.kinds import Kinds
-from evo.mutations.source import Function, Source, bound_by, first_line, last_line
+from evo.mutations.source import Source, bound_by, first_line, last_line
 
 Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
 
@@ -108,7 +109,7 @@ class Scope:
                 start = self.source.span(node)[1]
             elif isinstance(node, ast.For) and start < self.source.span(node.iter)[0]:
                 start = self.source.span(node.iter)[1]
-            elif isinstance(node, Function | ast.Lambda):
+            elif isinstance(node, FunctionNode | ast.Lambda):
                 return start, self.source.span(node)[1]
         return start, self.source.span(self.root)[1]
 

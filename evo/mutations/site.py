@@ -1,63 +1,24 @@
-"""What a template is, and the suspect statement that it works on."""
+"""The suspect statement that a template works on, and the ways to edit it."""
 
 import ast
 import builtins
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from textwrap import indent
-from typing import Any, TypeVar
 
+from evo.edits.nodes import FunctionNode, is_docstring
 from evo.mutations.clues import Clues
 from evo.mutations.kinds import Kind, agreement, last_name
 from evo.mutations.scope import Scope
-from evo.mutations.source import Function, Source, blocks, is_docstring, last_line, parsed, statements
+from evo.mutations.source import Source, blocks, last_line, parsed, statements
 from evo.mutations.text import Edit
-
-Edits = Iterator[Edit]
-Propose = TypeVar("Propose", bound=Callable[[Any, "Site"], Edits])
 
 MAX_NODES = 200
 """The parts of one statement that are tried, the outermost first: a table may have thousands."""
-MAX_EDITS = 60
-"""The most edits that one template makes of one node."""
 SOFT = "\0"
 """Marks a bracket that is dropped if the code means the same without it, so no template needs precedence."""
-
-
-@dataclass(frozen=True)
-class Template:
-    """One kind of edit."""
-
-    name: str
-    propose: Callable[[Any, "Site"], Edits]
-    accepts: type
-    prior: float
-    wide: bool
-    cures: tuple[str, ...]
-
-
-TEMPLATES: list[Template] = []
-
-
-def template(
-    prior: float, *, wide: bool = False, cures: tuple[str, ...] = ()
-) -> Callable[[Propose], Propose]:
-    """Add a function `(node, site)` to the engine. It gets each node of the type in `node`'s annotation.
-
-    `prior` is how likely such a node is to need this kind of edit, where a comparison's operator is 1. The
-    edits share it by their `fit`; fits that sum to less than 1 leave the rest unused. `wide` keeps the
-    template to the strong tier. A failure that shows one of `cures` (see `Clues.signs`) raises the prior.
-    """
-
-    def add(propose: Propose) -> Propose:
-        TEMPLATES.append(
-            Template(propose.__name__, propose, propose.__annotations__["node"], prior, wide, cures)
-        )
-        return propose
-
-    return add
 
 
 def grouped(code: str) -> str:
@@ -102,9 +63,9 @@ class Site:
         return next((b for b in blocks(parent) if self.statement in b), []) if parent else [self.statement]
 
     @cached_property
-    def function(self) -> Function | None:
+    def function(self) -> FunctionNode | None:
         """The innermost function around the statement."""
-        return next((n for n in self.scope.ancestors(self.statement) if isinstance(n, Function)), None)
+        return next((n for n in self.scope.ancestors(self.statement) if isinstance(n, FunctionNode)), None)
 
     @cached_property
     def in_loop(self) -> bool:
@@ -123,9 +84,8 @@ class Site:
     def code(self, node: ast.AST) -> str:
         """An expression as it is written, safe to put anywhere."""
         code = self.source.code(node)
-        return (
-            code if isinstance(node, ast.Slice | ast.Call | ast.Subscript | ast.Constant) else grouped(code)
-        )
+        is_closed = isinstance(node, ast.Slice | ast.Call | ast.Subscript | ast.Constant)
+        return code if is_closed else grouped(code)
 
     def kind(self, node: ast.AST) -> Kind | None:
         """The kind of value that an expression seems to hold."""
@@ -143,6 +103,10 @@ class Site:
             name: agreement(kind, known.get(name)) * (0.2 if name in ("self", "cls", "_") else 1)
             for name in names
         }
+
+    def bound_after(self, node: ast.AST) -> list[str]:
+        """The local names that can be read once `node` has run."""
+        return self.scope.variables(self.source.span(node)[1])
 
     def is_global(self, name: str) -> bool:
         """Whether the module or Python itself defines a name."""
@@ -180,6 +144,10 @@ class Site:
             and not isinstance(self.parent(node), ast.Expr | ast.Raise | ast.ExceptHandler)
             and not self.scope.is_called(node)
         )
+
+    def is_computed(self, node: ast.AST) -> bool:
+        """Whether `node` is a value, and neither a literal nor `self`."""
+        return self.is_value(node) and not isinstance(node, ast.Constant) and last_name(node) != "self"
 
     def is_condition(self, node: ast.AST) -> bool:
         """Whether `node` decides a branch, a loop or a filter."""

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from textwrap import dedent
 
-from evo.edits import parse_python
+from evo.edits import indent_of, parse_python
+from evo.edits.nodes import FunctionNode
 from evo.mutations.text import Text
 
-Function = ast.FunctionDef | ast.AsyncFunctionDef
 Exit = ast.Return | ast.Raise | ast.Break | ast.Continue
 
 _UNSETTLING = re.compile("[\ud800-\udfff\r]")
@@ -47,11 +47,6 @@ def first_line(statement: ast.stmt) -> int:
 def last_line(statement: ast.stmt) -> int:
     """Where a statement ends."""
     return statement.end_lineno or statement.lineno
-
-
-def is_docstring(statement: ast.stmt) -> bool:
-    """Whether a statement is a bare constant, which does nothing."""
-    return isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
 
 
 def bound_by(statement: ast.stmt) -> list[str]:
@@ -92,8 +87,7 @@ class Source(Text):
 
     def indent(self, statement: ast.stmt) -> str:
         """The white space that starts a statement's line."""
-        line = self.lines[statement.lineno - 1]
-        return line[: len(line) - len(line.lstrip(" \t"))]
+        return indent_of(self.lines[statement.lineno - 1])
 
     def unindented(self, statement: ast.stmt) -> str:
         """A statement as it would be written at the margin."""
@@ -120,11 +114,11 @@ class Source(Text):
         return {name: statement for statement in self.tree.body for name in bound_by(statement)}
 
     @cached_property
-    def functions(self) -> dict[str, Function]:
+    def functions(self) -> dict[str, FunctionNode]:
         """The functions and methods by name, and each class's `__init__` by the name of the class."""
-        found = {s.name: s for s in self.tree.body if isinstance(s, Function)}
+        found = {s.name: s for s in self.tree.body if isinstance(s, FunctionNode)}
         for owner in (s for s in statements(self.tree) if isinstance(s, ast.ClassDef)):
-            for method in (s for s in owner.body if isinstance(s, Function)):
+            for method in (s for s in owner.body if isinstance(s, FunctionNode)):
                 found.setdefault(owner.name if method.name == "__init__" else method.name, method)
         return found
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from evo.core.candidate import digest
 from evo.edits import parse_python, syntax_error
+from evo.edits.nodes import names_in
 from evo.mutations.scope import Scope
 from evo.mutations.site import SOFT
 from evo.mutations.source import mask, statements
@@ -63,7 +64,7 @@ def _is_endless(loop: ast.AST) -> bool:
     test = list(ast.walk(loop.test))
     if any(isinstance(node, ast.Call) and ast.unparse(node.func) != "len" for node in test):
         return False
-    watched = {node.id for node in test if isinstance(node, ast.Name)} - {"len"}
+    watched = names_in(test) - {"len"}
     idle = {node.target for node in body if isinstance(node, ast.AugAssign) and _is_futile(node, loop.test)}
     return not any(watched & _changed_by(node) for node in body if node not in idle)
 
@@ -78,8 +79,8 @@ def _is_futile(step: ast.AugAssign, test: ast.expr) -> bool:
     return bool(re.fullmatch(rf"{counter} ([-+]= 0|(\*|//?)= 1)", code))
 
 
-def _changed_by(node: ast.AST) -> set[str]:
+def _changed_by(node: ast.AST) -> frozenset[str]:
     written = isinstance(getattr(node, "ctx", None), ast.Store | ast.Del)
     if written or (isinstance(node, ast.Call) and getattr(node.func, "id", "") not in _HARMLESS):
-        return {part.id for part in ast.walk(node) if isinstance(part, ast.Name)}
-    return set()
+        return names_in(ast.walk(node))
+    return frozenset()

@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
+from evo.edits.nodes import FunctionNode
 from evo.mutations import Mutation
 from evo.mutations.foreign import token_edits
-from evo.mutations.source import Function, Source, blocks, first_line, last_line
+from evo.mutations.source import Source, blocks, first_line, last_line
 from evo.mutations.text import Edit, Text
 
 _OPERATORS = {
@@ -28,12 +29,12 @@ def faults(path: str, text: str) -> list[Mutation]:
         swaps = token_edits(path, plain, range(len(plain.lines) + 1))
         return [plain.mutation(path, edit, kind) for _, edit, kind in swaps]
     source = Source(text)
-    functions = (node for node in source.nodes if isinstance(node, Function))
+    functions = (node for node in source.nodes if isinstance(node, FunctionNode))
     found = (each for function in functions for each in _in_function(source, function))
     return list(dict.fromkeys(source.mutation(path, edit, kind) for edit, kind in found))
 
 
-def _in_function(source: Source, function: Function) -> _Faults:
+def _in_function(source: Source, function: FunctionNode) -> _Faults:
     parameters = [each.arg for each in function.args.args if each.arg not in ("self", "cls")]
     others = dict(zip(parameters, parameters[1:] + parameters[:1], strict=True))
     yield from _omissions(source, function)
@@ -41,7 +42,7 @@ def _in_function(source: Source, function: Function) -> _Faults:
     while pending:
         node = pending.pop()
         # Before Python 3.12, the parts of an f-string have no positions to go by.
-        if not isinstance(node, Function | ast.JoinedStr):
+        if not isinstance(node, FunctionNode | ast.JoinedStr):
             pending += ast.iter_child_nodes(node)
             yield from _operators(source, node)
             yield from _values(source, node, others)

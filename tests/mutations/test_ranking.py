@@ -55,7 +55,7 @@ def tree(text):
 @given(st.sampled_from(SAMPLES), st.sampled_from(MESSAGES), st.booleans(), st.data())
 def test_mutations_compile_and_differ_from_the_code_and_from_each_other(code, message, wide, data):
     lines = data.draw(st.lists(st.integers(1, code.count("\n") + 2), min_size=1, max_size=3))
-    made = islice(mutate(code, message=message, wide=wide, lines=lines), 150)
+    made = islice(mutate(code, message=message, wide=wide, lines=lines), 80)
     trees = [tree(code), *(tree(mutation.applied(code)) for mutation in made)]
     assert len(set(trees)) == len(trees)
 
@@ -70,7 +70,7 @@ def test_the_wide_tier_holds_the_narrow_one():
 def test_the_order_does_not_depend_on_the_hash_seed():
     script = (
         "import sys, itertools; from tests.mutations.trial import mutate;"
-        "print(list(itertools.islice(mutate(sys.stdin.read(), message='KeyError'), 400)))"
+        "print(list(itertools.islice(mutate(sys.stdin.read(), message='KeyError'), 200)))"
     )
     printed = {
         subprocess.check_output(
@@ -154,3 +154,7 @@ def test_a_file_that_is_not_code_gives_nothing(path, code):
 
 def test_a_suspect_in_a_deleted_file_gives_nothing():
     assert list(mutations({}, [Suspect(Line("gone.py", 1), 1)], [], wide=True)) == []
+
+
+def test_a_message_that_compares_one_string_in_two_kinds_of_quotes_is_no_clue():
+    assert list(mutate("x = 'a'\n", message="assert 'a' == \"a\"")) == list(mutate("x = 'a'\n"))

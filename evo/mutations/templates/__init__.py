@@ -1,27 +1,11 @@
 """The kinds of edit that the engine knows. Importing a module adds its templates."""
 
-from evo.mutations.site import TEMPLATES
-from evo.mutations.templates import (
-    calls,
-    conditions,
-    constants,
-    expressions,
-    fragments,
-    guards,
-    names,
-    operators,
-    statements,
-)
+from importlib import import_module
+from pkgutil import iter_modules
 
-__all__ = [
-    "TEMPLATES",
-    "calls",
-    "conditions",
-    "constants",
-    "expressions",
-    "fragments",
-    "guards",
-    "names",
-    "operators",
-    "statements",
-]
+from evo.mutations.template import TEMPLATES
+
+for _module in iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")
+
+__all__ = ["TEMPLATES"]

@@ -4,7 +4,8 @@ import ast
 from itertools import chain, combinations, repeat
 
 from evo.mutations.kinds import Kind, last_name
-from evo.mutations.site import Edits, Site, template
+from evo.mutations.site import Site
+from evo.mutations.template import Edits, template
 from evo.mutations.text import Edit
 from evo.mutations.words import likeness
 
@@ -79,9 +80,8 @@ def add_argument(node: ast.Call, site: Site) -> Edits:
     variables, given = site.variables(node, None), {keyword.arg for keyword in node.keywords}
     for name in site.parameters(node)[len(node.args) :]:
         if name not in given and (name in variables or name in site.scope.members):
-            yield with_argument(
-                node, f"{name}={name}" if name in variables else f"{name}=self.{name}", 1, site
-            )
+            value = name if name in variables else f"self.{name}"
+            yield with_argument(node, f"{name}={value}", 1, site)
 
 
 @template(0.08, wide=True, cures=("TypeError", "arity"))
@@ -122,7 +122,7 @@ def unwrap(node: ast.Call | ast.Attribute | ast.Subscript, site: Site) -> Edits:
 @template(0.05, wide=True, cures=("TypeError", "spelling", "rounding", "sign", "RuntimeError"))
 def wrap(node: ast.expr, site: Site) -> Edits:
     """`a` to `abs(a)`, `list(a)`, `a.strip()` or the like."""
-    if site.is_value(node) and not isinstance(node, ast.Constant) and last_name(node) != "self":
+    if site.is_computed(node):
         code, whole = site.code(node), 1 if isinstance(site.parent(node), ast.stmt) else 0.4
         for kind, forms in WRAPPERS.items():
             fit = whole * site.suits(node, kind)

@@ -3,7 +3,8 @@
 import ast
 from collections.abc import Iterator
 
-from evo.mutations.site import Edits, Site, grouped, template
+from evo.mutations.site import Site, grouped
+from evo.mutations.template import Edits, template
 
 
 @template(0.3, cures=("truth",))

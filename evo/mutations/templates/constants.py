@@ -7,11 +7,13 @@ from difflib import SequenceMatcher
 from functools import lru_cache
 
 from evo.mutations.kinds import last_name
-from evo.mutations.site import Edits, Site, template
+from evo.mutations.site import Site
+from evo.mutations.template import Edits, template
 from evo.mutations.text import Edit
 from evo.mutations.words import likeness
 
 EMPTY = ("None", "0", '""', "[]", "{}", "False", "True", "1", "-1", "()", "set()")
+_STRING = re.compile(r"""(?s)([a-zA-Z]*("{3}|'{3}|"|'))(.*)\2""")
 
 
 @template(0.6, cures=("off by one", "IndexError"))
@@ -44,9 +46,7 @@ def constant(node: ast.Constant, site: Site) -> Edits:
 def string(node: ast.Constant | ast.JoinedStr, site: Site) -> Edits:
     """A string to a similar one in the file, or changed where the result differed from the expected one."""
     start, end = site.source.span(node)
-    if not (
-        literal := re.fullmatch(r"""(?s)([a-zA-Z]*("{3}|'{3}|"|'))(.*)\2""", site.source.text[start:end])
-    ):
+    if not (literal := _STRING.fullmatch(site.source.text[start:end])):
         return
     old, start, end = literal[3], start + literal.start(3), start + literal.end(3)
     for got, wanted in site.clues.strings[:6]:
@@ -81,9 +81,8 @@ def off_by_one(node: ast.Name | ast.Attribute | ast.Call | ast.Subscript | ast.B
     if _is_shifted(node) and isinstance(node, ast.BinOp):
         yield site.replace(node, site.code(node.left))
     elif site.is_value(node) and not _is_shifted(parent := site.parent(node)):
-        bound = isinstance(parent, ast.Slice) or (
-            isinstance(parent, ast.Call) and last_name(parent) == "range"
-        )
+        in_range = isinstance(parent, ast.Call) and last_name(parent) == "range"
+        bound = in_range or isinstance(parent, ast.Slice)
         index = node is getattr(parent, "slice", None)
         place = 1 if bound else 0.6 if index else 0.12 if site.kind(node) is None else 0.4
         if not isinstance(parent, ast.Attribute) and not site.is_condition(node):

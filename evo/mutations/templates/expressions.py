@@ -6,11 +6,15 @@ from heapq import nlargest
 
 from evo.mutations.kinds import agreement, last_name
 from evo.mutations.scope import scope_of
-from evo.mutations.site import MAX_EDITS, Edits, Site, grouped, template
+from evo.mutations.site import Site, grouped
+from evo.mutations.template import MAX_EDITS, Edits, template
 from evo.mutations.text import Edit
 from evo.mutations.words import likeness
 
 BUILTIN_TYPES = "str", "bytes", "int", "float", "bool", "list", "tuple", "set", "frozenset", "dict"
+_JOINS = {"{a} + {b}": 1.0, "{b} + {a}": 0.6}
+_SUMS = {"{a} + {b}": 1.0, "{a} - {b}": 0.8, "{a} * {b}": 0.5, "{b} + {a}": 0.3, "{a} / {b}": 0.2}
+_SUMS |= {"{a} % {b}": 0.1, "max({a}, {b})": 0.3, "min({a}, {b})": 0.3}
 
 
 @template(0.06, wide=True)
@@ -22,25 +26,10 @@ def drop_operand(node: ast.BinOp, site: Site) -> Edits:
 @template(0.04, wide=True)
 def add_operand(node: ast.expr, site: Site) -> Edits:
     """`a` to `a + b`, `a * b` or `max(a, b)`, for a value `b` at hand."""
-    kind = site.kind(node)
-    if (
-        not site.is_value(node)
-        or kind == "flag"
-        or site.is_condition(node)
-        or isinstance(site.parent(node), ast.Attribute)
-    ):
+    kind, is_owner = site.kind(node), isinstance(site.parent(node), ast.Attribute)
+    if not site.is_value(node) or kind == "flag" or site.is_condition(node) or is_owner:
         return
-    forms = {"{a} + {b}": 1.0, "{b} + {a}": 0.6}
-    if kind in ("number", None):
-        forms = {
-            "{a} + {b}": 1,
-            "{a} - {b}": 0.8,
-            "{a} * {b}": 0.5,
-            "{b} + {a}": 0.3,
-            "{a} / {b}": 0.2,
-            "{a} % {b}": 0.1,
-        }
-        forms |= {"max({a}, {b})": 0.3, "min({a}, {b})": 0.3}
+    forms = _SUMS if kind in ("number", None) else _JOINS
     old = site.code(node)
     place = (1 if isinstance(site.parent(node), ast.stmt) else 0.4) * (1 if kind else 0.3)
     values = site.variables(node, kind) | ({"2": 0.3} if kind == "number" else {})
@@ -62,7 +51,7 @@ def _expressions(node: ast.expr, site: Site) -> dict[str, float]:
 @template(0.04, wide=True)
 def replace_expression(node: ast.expr, site: Site) -> Edits:
     """An expression to a variable, or to another expression of the same function."""
-    if site.is_value(node) and not isinstance(node, ast.Constant) and last_name(node) != "self":
+    if site.is_computed(node):
         yield from _replacements(node, site, ())
 
 
@@ -108,11 +97,10 @@ def add_item(node: ast.expr, site: Site) -> Edits:
     for code, fit in _peers(items[-1], site).items():
         if code not in present:
             fit *= 1 if is_class or isinstance(parent, ast.Compare) else 0.2
-            yield (
-                site.replace(node, f"{present[0]}, {code}", fit)
-                if items == [node]
-                else Edit(end, end, f", {code}", fit)
-            )
+            if items == [node]:
+                yield site.replace(node, f"{present[0]}, {code}", fit)
+            else:
+                yield Edit(end, end, f", {code}", fit)
 
 
 def _peers(item: ast.expr, site: Site) -> dict[str, float]:
@@ -142,9 +130,8 @@ def enclose(node: ast.Return | ast.Assign | ast.Yield, site: Site) -> Edits:
     """`a` to `[a]`, and `[]` to a list of one thing."""
     match node.value:
         case ast.List(elts=[]) as empty:
-            yield from (
-                site.replace(empty, f"[{item}]") for item in [*site.variables(node, None), "0", "1", "[]"]
-            )
+            for item in [*site.variables(node, None), "0", "1", "[]"]:
+                yield site.replace(empty, f"[{item}]")
         case ast.List(elts=[only]) as single:
             yield site.replace(single, site.code(only))
         case ast.expr() as value:
@@ -159,10 +146,8 @@ def fallback(node: ast.Subscript | ast.Name | ast.Attribute | ast.Call, site: Si
     if isinstance(node, ast.Subscript) and not isinstance(node.slice, ast.Slice):
         whole, key = site.code(node.value), site.code(node.slice)
         fit = 1 if "KeyError" in site.clues.signs else 0.05
-        yield from (
-            site.replace(node, f"{whole}.get({key}{rest})", fit) for rest in ("", ", 0", ", []", ', ""')
-        )
+        for rest in ("", ", 0", ", []", ', ""'):
+            yield site.replace(node, f"{whole}.get({key}{rest})", fit)
     if "None" in site.clues.signs and last_name(node) != "self":
-        yield from (
-            site.replace(node, f"{site.code(node)} or {empty}", 0.15) for empty in ("0", '""', "[]", "{}")
-        )
+        for empty in ("0", '""', "[]", "{}"):
+            yield site.replace(node, f"{site.code(node)} or {empty}", 0.15)

@@ -8,9 +8,11 @@ from functools import lru_cache
 from heapq import nlargest
 from typing import NamedTuple
 
+from evo.edits.nodes import FunctionNode, is_docstring, names_in
 from evo.mutations.kinds import last_name
-from evo.mutations.site import MAX_EDITS, Edits, Site, grouped, template
-from evo.mutations.source import Exit, Function, Source, blocks, is_docstring, last_line, statements
+from evo.mutations.site import Site, grouped
+from evo.mutations.source import Exit, Source, blocks, last_line, statements
+from evo.mutations.template import MAX_EDITS, Edits, template
 from evo.mutations.templates.calls import with_argument
 from evo.mutations.words import likeness
 
@@ -31,10 +33,6 @@ class Fragment(NamedTuple):
     """For a statement, the first lines of those before and after it."""
 
 
-def _names(node: ast.AST) -> frozenset[str]:
-    return frozenset(part.id for part in ast.walk(node) if isinstance(part, ast.Name))
-
-
 def _heads(source: Source, block: list[ast.stmt]) -> list[str]:
     """The first line of each statement, between two empty ones."""
     return ["", *("" if is_docstring(s) else source.lines[s.lineno - 1].strip() for s in block), ""]
@@ -48,10 +46,13 @@ def _statements(source: Source) -> list[Fragment]:
             heads = _heads(source, block)
             for previous, statement, following in zip(heads, block, heads[2:], strict=False):
                 short = last_line(statement) - statement.lineno < MAX_LINES
-                if short and not is_docstring(statement) and not isinstance(statement, Function | ast.Pass):
-                    found.append(
-                        Fragment(source.unindented(statement), _names(statement), previous, following)
-                    )
+                if (
+                    short
+                    and not is_docstring(statement)
+                    and not isinstance(statement, FunctionNode | ast.Pass)
+                ):
+                    names = names_in(ast.walk(statement))
+                    found.append(Fragment(source.unindented(statement), names, previous, following))
     return found
 
 
@@ -68,7 +69,8 @@ def _shapes(source: Source) -> dict[Fragment, Counter[str]]:
                 if isinstance(part, ast.expr) and not isinstance(part, ast.Constant) and part not in called:
                     first, last = source.span(part)
                     shape = source.text[start:first] + HOLE + source.text[last:end]
-                    found[Fragment(shape, _names(node) - _names(part))][source.code(part)] += 1
+                    names = names_in(ast.walk(node)) - names_in(ast.walk(part))
+                    found[Fragment(shape, names)][source.code(part)] += 1
     return dict(found)
 
 
@@ -78,12 +80,13 @@ def _options(source: Source) -> dict[str, list[Fragment]]:
     found: dict[str, list[Fragment]] = defaultdict(list)
     for node in source.nodes:
         if isinstance(node, ast.Call):
-            found[last_name(node)] += [Fragment(source.code(each), _names(each)) for each in node.keywords]
+            for each in node.keywords:
+                found[last_name(node)].append(Fragment(source.code(each), names_in(ast.walk(each))))
     return dict(found)
 
 
 def _usable(fragments: Iterable[Fragment], site: Site) -> Iterator[Fragment]:
-    variables = set(site.scope.variables(site.source.span(site.statement)[1]))
+    variables = set(site.bound_after(site.statement))
     return (each for each in fragments if all(site.is_global(name) for name in each.names - variables))
 
 
@@ -105,7 +108,7 @@ def _uses(source: Source, code: str) -> dict[Fragment, float]:
 @template(0.04, wide=True, cures=("TypeError", "AttributeError"))
 def complete(node: ast.expr, site: Site) -> Edits:
     """`a` to `f(a)`, `a.b` or `a + 1`, where the repository does so with a like value."""
-    if site.is_value(node) and not isinstance(node, ast.Constant) and last_name(node) != "self":
+    if site.is_computed(node):
         code, line = site.code(node), site.source.lines[node.lineno - 1]
         for source, trust in _sources(site):
             uses = _uses(source, site.source.code(node))

@@ -5,9 +5,10 @@ import json
 from collections.abc import Iterator
 from textwrap import indent
 
+from evo.edits.nodes import is_docstring, names_in
 from evo.mutations.kinds import last_name
-from evo.mutations.site import Edits, Site, template
-from evo.mutations.source import is_docstring
+from evo.mutations.site import Site
+from evo.mutations.template import Edits, template
 from evo.mutations.templates.conditions import clauses
 
 Division = ast.Div | ast.FloorDiv | ast.Mod
@@ -28,7 +29,7 @@ def _hazards(node: ast.stmt, site: Site) -> Iterator[tuple[str, float]]:
             case ast.Attribute(value=owner) if last_name(owner) != "self":
                 yield f"{site.code(owner)} is None", 3 if "None" in signs else 0.1
     opens = site.function and node is next(s for s in site.function.body if s is node or not is_docstring(s))
-    read = {part.id for part in site.nodes if isinstance(part, ast.Name)}
+    read = names_in(site.nodes)
     for name, numeric in site.variables(node, "number").items():
         if name not in ("self", "cls") and (opens or name in read):
             fit = 1 if opens else 0.3
@@ -68,9 +69,8 @@ def _raises(site: Site) -> Iterator[tuple[str, float]]:
 def raise_guard(node: ast.stmt, site: Site) -> Edits:
     """Raise what a test waits for when a value is zero, empty, or not one that the function handles."""
     for action, urge in _raises(site) if site.function else ():
-        yield from (
-            site.before(f"if {case}:\n\t{action}", urge * fit / 10) for case, fit in _hazards(node, site)
-        )
+        for case, fit in _hazards(node, site):
+            yield site.before(f"if {case}:\n\t{action}", urge * fit / 10)
 
 
 @template(1.0, wide=True, cures=("not raised",))
@@ -109,9 +109,8 @@ def exit_guard(node: ast.stmt, site: Site) -> Edits:
     for case, fit in _hazards(node, site):
         yield from (site.before(f"if {case}:\n\t{action}", fit * urge / 10) for action, urge in exits.items())
         if case.endswith(" is None") and (name := case.removesuffix(" is None")).isidentifier():
-            yield from (
-                site.before(f"if {case}:\n\t{name} = {empty}", fit / 30) for empty in ("[]", "{}", '""', "0")
-            )
+            for empty in ("[]", "{}", '""', "0"):
+                yield site.before(f"if {case}:\n\t{name} = {empty}", fit / 30)
         if case.startswith("not ") and case[4:].isidentifier():
             yield site.before(f"if {case}:\n\treturn {case[4:]}", fit / 30)
 

@@ -4,9 +4,11 @@ import ast
 import builtins
 import sys
 
+from evo.edits.nodes import FunctionNode, is_docstring
 from evo.mutations.kinds import last_name
-from evo.mutations.site import Edits, Site, template
-from evo.mutations.source import Function, first_line, is_docstring
+from evo.mutations.site import Site
+from evo.mutations.source import first_line
+from evo.mutations.template import Edits, template
 from evo.mutations.text import Edit
 from evo.mutations.words import likeness, siblings
 
@@ -72,7 +74,7 @@ def global_name(node: ast.Name, site: Site) -> Edits:
 def any_global(node: ast.Name, site: Site) -> Edits:
     """A name to any that the module defines in the same way, and a variable to any of its constants."""
     defined = site.source.globals
-    like = Function if site.scope.is_called(node) else ast.Assign
+    like = FunctionNode if site.scope.is_called(node) else ast.Assign
     for name, statement in defined.items():
         if type(statement) is type(defined.get(node.id)) or isinstance(statement, like):
             yield site.replace(node, name, 0.1 + site.scope.reads[name] / 10)

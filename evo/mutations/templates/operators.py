@@ -3,7 +3,8 @@
 import ast
 from itertools import combinations, pairwise
 
-from evo.mutations.site import Edits, Site, grouped, template
+from evo.mutations.site import Site, grouped
+from evo.mutations.template import Edits, template
 from evo.mutations.text import Edit
 
 RARE = 0.04
@@ -87,14 +88,12 @@ def connective(node: ast.BoolOp, site: Site) -> Edits:
 @template(0.2, cures=("sign",))
 def sign(node: ast.expr, site: Site) -> Edits:
     """`-a` to `a` and back, and `~a` to `not a`."""
+    is_signed = isinstance(site.parent(node), ast.UnaryOp)
     if isinstance(node, ast.UnaryOp) and not isinstance(node.op, ast.Not):
         yield site.replace(node, site.code(node.operand), 0.5)
-        yield site.replace(
-            node, f"{'not ' if isinstance(node.op, ast.Invert) else '-'}{site.code(node.operand)}", 0.2
-        )
-    elif (
-        site.is_value(node) and site.kind(node) == "number" and not isinstance(site.parent(node), ast.UnaryOp)
-    ):
+        other = "not " if isinstance(node.op, ast.Invert) else "-"
+        yield site.replace(node, other + site.code(node.operand), 0.2)
+    elif site.is_value(node) and site.kind(node) == "number" and not is_signed:
         yield site.replace(node, f"-{site.code(node)}", 0.06)
 
 
@@ -120,10 +119,8 @@ def swap_items(node: ast.Tuple | ast.List | ast.IfExp | ast.DictComp | ast.Slice
     """`a, b` to `b, a`, and the two results of `a if c else b`."""
     match node:
         case ast.Tuple(elts=items) | ast.List(elts=items):
-            yield from (
-                site.swap(a, b, 0.6)
-                for a, b in (combinations(items, 2) if len(items) < 5 else pairwise(items))
-            )
+            for a, b in combinations(items, 2) if len(items) < 5 else pairwise(items):
+                yield site.swap(a, b, 0.6)
         case ast.IfExp(body=first, orelse=second) | ast.DictComp(key=first, value=second):
             yield site.swap(first, second)
         case ast.Slice(lower=ast.expr() as first, upper=ast.expr() as second):
@@ -140,10 +137,8 @@ def regroup(node: ast.BinOp, site: Site) -> Edits:
 
     left, right = site.code(node.left), site.code(node.right)
     if isinstance(inner := node.right, ast.BinOp) and {type(node.op), type(inner.op)} != {ast.Add}:
-        yield site.replace(
-            node, joined(joined(left, node, site.code(inner.left)), inner, site.code(inner.right))
-        )
+        first = joined(left, node, site.code(inner.left))
+        yield site.replace(node, joined(first, inner, site.code(inner.right)))
     if isinstance(inner := node.left, ast.BinOp) and {type(node.op), type(inner.op)} != {ast.Add}:
-        yield site.replace(
-            node, joined(site.code(inner.left), inner, joined(site.code(inner.right), node, right))
-        )
+        last = joined(site.code(inner.right), node, right)
+        yield site.replace(node, joined(site.code(inner.left), inner, last))

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from itertools import pairwise
 from textwrap import dedent, indent
 
-from evo.mutations.site import Edits, Site, template
-from evo.mutations.source import Exit, Function, blocks, is_docstring
+from evo.edits.nodes import FunctionNode, is_docstring, names_in
+from evo.mutations.site import Site
+from evo.mutations.source import Exit, blocks
+from evo.mutations.template import Edits, template
 from evo.mutations.text import Edit
 
 Compound = ast.For | ast.While | ast.If | ast.With
@@ -49,7 +51,7 @@ def lost_result(node: ast.Expr, site: Site) -> Edits:
 @template(0.08, wide=True)
 def delete(node: ast.stmt, site: Site) -> Edits:
     """Remove a statement."""
-    if site.function and not isinstance(node, Function | ast.Pass):
+    if site.function and not isinstance(node, FunctionNode | ast.Pass):
         fit = 0.3 if blocks(node) or isinstance(node, ast.Return) else 1
         yield Edit(*site.rows(node), "", fit) if len(site.block) > 1 else site.replace(node, "pass", fit)
 
@@ -81,9 +83,9 @@ def reindent(node: ast.stmt, site: Site) -> Edits:
 
 def _updates(node: ast.stmt, site: Site) -> Iterator[tuple[str, float]]:
     """The everyday ways to bring a variable up to date."""
-    at_hand = site.scope.variables(site.source.span(node)[1])
+    at_hand = site.bound_after(node)
     variables = [name for name in at_hand if name not in ("self", "cls", "_")][-8:]
-    read = {part.id for part in site.nodes if isinstance(part, ast.Name)}
+    read = names_in(site.nodes)
     for name, kind in site.scope.kinds.known.items():
         if name in variables or re.fullmatch(r"self\.\w+", name):
             made = re.search(rf"\b{re.escape(name)}\b.*= (set\()?", site.source.code(site.scope.root))
@@ -114,11 +116,9 @@ def insert_update(node: ast.stmt, site: Site) -> Edits:
 def insert_exit(node: ast.stmt, site: Site) -> Edits:
     """End a block with `break`, `continue` or a `return`."""
     if site.function and node is site.block[-1] and not isinstance(node, Exit) and not is_docstring(node):
-        yield from (
-            site.after(word, 0.3)
-            for word in ("break", "continue", "return")
-            if site.block is not site.function.body
-        )
-        names = site.scope.variables(site.source.span(node)[1])
-        fit = 0.5 if site.block is site.function.body else 0.05
+        is_inner = site.block is not site.function.body
+        if is_inner:
+            yield from (site.after(word, 0.3) for word in ("break", "continue", "return"))
+        names = site.bound_after(node)
+        fit = 0.05 if is_inner else 0.5
         yield from (site.after(f"return {code}", fit) for code in [*reversed(names), "True", "False"])
