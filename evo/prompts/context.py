@@ -11,13 +11,14 @@ from random import Random
 
 from evo.core.candidate import Files
 from evo.core.report import Suspect
-from evo.edits import functions, split_lines
+from evo.edits import functions, indent_of, split_lines
 
 MARGIN = 12
 """Lines on each side of a suspect in a function that is too long to show. Outside any, a quarter of that."""
 HEAD = 15
 HEADING = 36
 """The characters that announce an excerpt, bar its path."""
+_OPENS_A_SCOPE = re.compile(r"\s*(export |pub |async )*(class|def|impl|fn|func|function)\b")
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class _Page:
         self.path = path
         self.lines = [_fitted(line, characters) for line in split_lines(text)]
         self._offsets = [0, *accumulate(map(len, self.lines))]
-        holders = (range(each.start, each.end + 1) for each in functions(path, text))
+        holders = (each.lines for each in functions(path, text))
         self._innermost = {number: span for span in holders for number in span}
         self.headers = cache(lambda number: tuple(_headers(self.lines, number)))
 
@@ -132,17 +133,11 @@ def _by_priority(
     yield from ((page, [range(1, min(HEAD, len(page.lines)) + 1)]) for page in pages)
 
 
-_OPENS_A_SCOPE = re.compile(r"\s*(export |pub |async )*(class|def|impl|fn|func|function)\b")
-
-
 def _headers(lines: Sequence[str], number: int) -> Iterator[int]:
     """The lines that open the classes and functions around line `number`."""
-    depth = _indent(lines[number - 1]) if lines else 0
+    depth = len(indent_of(lines[number - 1])) if lines else 0
     while depth and (number := number - 1):
-        if _indent(line := lines[number - 1]) < depth and _OPENS_A_SCOPE.match(line):
-            depth = _indent(line)
+        line = lines[number - 1]
+        if len(indent_of(line)) < depth and _OPENS_A_SCOPE.match(line):
+            depth = len(indent_of(line))
             yield number
-
-
-def _indent(line: str) -> int:
-    return len(line) - len(line.lstrip(" \t"))

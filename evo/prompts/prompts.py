@@ -37,7 +37,7 @@ class Prompts:
         return self.messages("diff", {**_facts(brief), "excerpts": shown}), paths
 
     def function(self, brief: Brief, rng: Random) -> tuple[list[Message], Line] | None:
-        """The messages that ask for one suspect function anew, and a line of it; `None` if none fits."""
+        """The messages that ask for a suspect function anew, and a line of it; `None` if none will do."""
         files = brief.parent.candidate
         weights: dict[tuple[str, str | None, int, int], float] = {}
         for suspect in brief.suspects:
@@ -46,7 +46,8 @@ class Prompts:
             # Squaring keeps most calls for the likeliest function, and still reaches the others.
             chosen = path, name, start, end = rng.choices(list(weights), [w**2 for w in weights.values()])[0]
             code = textwrap.dedent("".join(edits.split_lines(files[path])[start - 1 : end]))
-            if len(code) <= self.tokens * CHARACTERS_PER_TOKEN:
+            # A rewrite would put the blank in the place of a key that it was not shown.
+            if len(code) <= self.tokens * CHARACTERS_PER_TOKEN and templating.blanked(code) == code:
                 variables = {**_facts(brief), "path": path, "name": name, "code": code}
                 return self.messages("function", variables), Line(path, start if name else 0)
             del weights[chosen]

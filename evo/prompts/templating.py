@@ -1,5 +1,6 @@
 """The Jinja templates: finding them, checking a user's own, and rendering them."""
 
+import os
 import re
 from collections.abc import Mapping
 from functools import lru_cache
@@ -119,7 +120,8 @@ def load(folder: str | None) -> dict[str, str]:
     sources = {name: (_BUILT_IN / name).read_text("utf-8") for name in _EXAMPLES}
     if folder is None:
         return sources
-    own = sorted(Path(folder).expanduser().glob("*.jinja"))
+    files = Path(os.path.expanduser(folder)).glob("*")  # noqa: PTH111  Path's own raises on an unknown ~user.
+    own = sorted(path for path in files if path.suffix.lower() == ".jinja")
     if not own:
         raise InputError(f"prompts.dir: {folder} holds no .jinja file. Copy one from {_BUILT_IN}.")
     return sources | {path.name.lower(): _checked(path) for path in own}

@@ -31,7 +31,8 @@ def text(asked, prompts=None):
 @given(st.lists(st.integers(1, 6001), min_size=1, max_size=6), st.integers(350, 3000), st.randoms())
 def test_excerpts_are_exact_apart_in_budget_and_hold_the_likeliest_line(numbers, budget, rng):
     shown = excerpts({"a.py": BIG}, [Suspect(Line("a.py", n), 0.5) for n in numbers], budget, rng)
-    assert all(each.text == "".join(split_lines(BIG)[each.start - 1 : each.end]) for each in shown)
+    lines = split_lines(BIG)
+    assert all(each.text == "".join(lines[each.start - 1 : each.end]) for each in shown)
     covered = [number for each in shown for number in range(each.start, each.end + 1)]
     assert covered == sorted(set(covered))
     assert numbers[0] in covered
@@ -50,7 +51,7 @@ def test_a_part_is_marked_as_one_and_its_heading_works_as_a_path():
 @pytest.mark.parametrize(
     ("code", "number"),
     [
-        ("def f():\n" + "    x = 1\n" * 5000 + "    needle = 1\n" + "    x = 1\n" * 5000, 5002),
+        ("def f():\n" + "    x = 1\n" * 1000 + "    needle = 1\n" + "    x = 1\n" * 1000, 1002),
         ("def f():\n" + f"    x = '{'x' * 5000}'\n" * 5 + "    needle = 1\n", 7),
         ("needle = '" + "x" * 100_000 + "'\n", 1),
         ("needle = 1\n", 99),
@@ -105,6 +106,12 @@ def test_the_function_form_shows_one_function_that_fits():
     assert Prompts().function(brief(files, ("a.py", 1)), Random(0)) is None
 
 
+def test_a_function_that_holds_a_key_is_not_rewritten_without_it():
+    files = {"a.py": f'def f():\n    return "sk-{"x1" * 20}"\ndef g():\n    return 1\n'}
+    assert Prompts().function(brief(files, ("a.py", 2)), Random(0)) is None
+    assert Prompts().function(brief(files, ("a.py", 2), ("a.py", 4)), Random(0))[1] == ("a.py", 3)
+
+
 def test_a_review_shows_the_patch_and_the_criteria():
     system, user = Prompts().review("Goal", Candidate({"a": "old\n"}, {"a": "new\n"}), ["risk"])
     assert "risk: <1 to 5>" in system.content
@@ -112,9 +119,14 @@ def test_a_review_shows_the_patch_and_the_criteria():
 
 
 def test_a_users_template_replaces_ours_however_it_was_saved(tmp_path):
-    write(tmp_path, {"diff.user.jinja": "\ufeff{% if goal %}\r\nDo: {{ goal }}\r\n{% endif %}\r\nNow.\r\n"})
+    write(tmp_path, {"DIFF.USER.JINJA": "\ufeff{% if goal %}\r\nDo: {{ goal }}\r\n{% endif %}\r\nNow.\r\n"})
     prompt = text(brief({}), Prompts(dir=str(tmp_path)))
     assert prompt == f"{Prompts().sources['diff.system.jinja']}Do: Mend it.\nNow."
+
+
+def test_the_folder_of_an_unknown_user_holds_no_template():
+    with pytest.raises(InputError, match=r"holds no \.jinja file"):
+        _ = Prompts(dir="~no-such-user/prompts").sources
 
 
 def test_our_templates_pass_the_check_that_a_users_copy_gets(tmp_path):
