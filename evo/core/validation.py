@@ -20,8 +20,9 @@ _SHORT.maxlevel, _SHORT.maxstring = 2, 100
 
 def build(kind: Callable[..., T], values: Mapping[str, Any], prefix: str) -> T:
     """Call `kind` with `values`, each checked against its annotation. `prefix` begins each key in errors."""
-    parameters = inspect.signature(kind).parameters
-    if any(each.kind is each.VAR_KEYWORD for each in parameters.values()):
+    every = inspect.signature(kind).parameters.values()
+    parameters = {each.name: each for each in every if each.kind is not each.VAR_POSITIONAL}
+    if any(each.kind is each.VAR_KEYWORD for each in every):
         return kind(**values)
     for key in sorted(values.keys() - parameters.keys(), key=str):
         raise InputError(f"{prefix}{key} is not a known key. {did_you_mean(str(key), parameters)}")

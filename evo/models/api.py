@@ -132,9 +132,8 @@ class ApiModel:
         text = choice.message.content or ""
         # Some servers count reasoning in the total alone.
         counts.completion_tokens = max(counts.completion_tokens, counts.total_tokens - counts.prompt_tokens)
-        if counts.prompt_tokens <= 0 or counts.completion_tokens < (
-            1 if text or choice.message.tool_calls else 0
-        ):
+        least_output = 1 if text or choice.message.tool_calls else 0
+        if counts.prompt_tokens <= 0 or counts.completion_tokens < least_output:
             return replace(replies.reply(text, choice.finish_reason, worst_case), confirmed=False)
         usd = self._price.of(counts) if self._price else None
         usage = Usage(counts.prompt_tokens, counts.completion_tokens, usd)

@@ -1,5 +1,6 @@
 """From a local model's name to a GGUF file on this machine."""
 
+import os
 import re
 import tempfile
 from collections.abc import Sequence
@@ -21,9 +22,9 @@ _DESCRIPTION = ("config.json", "tokenizer.json", "tokenizer_config.json")
 
 def locate(name: str) -> Path:
     """The file that `name` means. The Hub is asked only for what is not here yet."""
-    path = Path(name).expanduser()
-    if path.is_file():
-        return path.absolute()  # Links stay: llama.cpp finds the parts of a split model by their names.
+    path = os.path.expanduser(name)  # noqa: PTH111  Path's own raises on an unknown ~user.
+    if os.path.isfile(path):  # noqa: PTH113  Path's own raises on a name that is too long.
+        return Path(path).absolute()  # Links stay: llama.cpp finds the parts of a split model by name.
     parsed = _HUB_NAME.fullmatch(name)
     if not parsed or parsed["repo"].endswith(".gguf"):
         raise InputError(f"There is no file {name}. Name a .gguf file, or a Hub repository as owner/repo.")

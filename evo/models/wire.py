@@ -10,7 +10,7 @@ from typing import Any
 
 import httpx
 
-from evo.core.errors import ProviderError, TransientError
+from evo.core.errors import InputError, ProviderError, TransientError
 from evo.core.model import Reply, Usage
 from evo.models import failures, replies
 
@@ -32,7 +32,15 @@ class Wire(httpx.AsyncClient):
     def __init__(
         self, model: str, key_variable: str, seconds: float, worst_case: Usage, fields: Mapping[str, object]
     ) -> None:
-        super().__init__(verify=_tls())
+        try:
+            super().__init__(verify=_tls())
+        except OSError as error:
+            raise InputError(f"Cannot load the trusted certificates: {error}. Check SSL_CERT_FILE.") from None
+        except (ValueError, ImportError, httpx.InvalidURL):  # Their words may hold the proxy's password.
+            raise InputError(
+                "Cannot use the proxy in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY. Give an http:// address, or a "
+                "socks5:// one and install socksio. Check NO_PROXY too."
+            ) from None
         self.outcome: Reply | ProviderError | None = None
         self.answer: str | None = None
         """The body of a successful response."""

@@ -54,3 +54,7 @@ def test_a_users_class_needs_no_annotations_that_resolve():
         return depth, width
 
     assert build(own, {"depth": 1}, "") == (1, 2)
+
+
+def test_spare_positional_parameters_are_no_key():
+    assert build(lambda *spare, depth: depth, {"depth": 1}, "") == 1

@@ -6,7 +6,7 @@ import pytest
 
 from evo.core.errors import InputError
 from evo.core.model import Usage
-from evo.models import ApiModel, replies, wire
+from evo.models import ApiModel, library, replies, wire
 from tests.models.asking import REQUEST, ask, exchange, python, question
 from tests.standin import Response, StandIn
 
@@ -111,6 +111,20 @@ def test_what_cannot_work_is_refused_before_any_call(monkeypatch, fields, messag
     assert not server.requests
 
 
+@pytest.mark.parametrize(
+    ("variable", "value", "message"),
+    [("SSL_CERT_FILE", "missing.pem", "Check SSL_CERT_FILE"), ("all_proxy", "socks://{}", "ALL_PROXY")],
+)
+def test_a_faulty_certificate_or_proxy_is_refused_before_any_call(monkeypatch, variable, value, message):
+    library.load()
+    wire._tls.cache_clear()
+    with StandIn(lambda _: "Hello.") as server:
+        monkeypatch.setenv(variable, value.format(server.origin.removeprefix("http://")))
+        with pytest.raises(InputError, match=message):
+            ask(ApiModel("tiny", "endpoint", server.url, key_required=False))
+    assert not server.requests
+
+
 def test_a_garbled_key_is_refused_without_being_shown(monkeypatch):
     monkeypatch.setenv("TEST_KEY", "“sk-pasted”")
     with pytest.raises(InputError, match=r"^TEST_KEY holds characters that no key has\. Set it again\.$"):
@@ -154,12 +168,12 @@ def confine(event, arguments):
         print("tried", address)
         raise OSError
 
-async def calls(model):
+async def calls(model, cancellations):
     results = await asyncio.gather(
         *(model.complete(question(text)) for text in ("fine", "fail")), return_exceptions=True
     )
     assert results[0].text == "Hello." and "503" in str(results[1]), results
-    for turns in range(24):
+    for turns in range(cancellations):
         task = asyncio.create_task(model.complete(question("stall")))
         for _ in range(turns):
             await asyncio.sleep(0)
@@ -178,8 +192,8 @@ with StandIn(answer) as server:
     sys.addaudithook(confine)
     for provider, (name, plain) in PLAIN.items():
         model = ApiModel(name, provider, server.url, "TEST_KEY", key_required=False)
-        for _ in range(2):
-            asyncio.run(calls(model))
+        for cancellations in (24, 0):  # The second event loop finds nothing left of the first.
+            asyncio.run(calls(model, cancellations))
 gc.collect()
 print(os.environ.get("FROM_DOTENV"))
 """

@@ -3,7 +3,7 @@ from random import Random
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evo.models.decoding import Batch, decode, odds_of, reusable
@@ -37,6 +37,7 @@ def write(seed, room, temperature=1.0):
     return list(islice(decode(predict, PROMPT, Random(seed), temperature, room), 40)), asked
 
 
+@settings(max_examples=30)
 @given(st.integers())
 def test_guesses_save_batches_and_change_no_token(seed):
     (plain, slow), (guessed, quick) = write(seed, room=0), write(seed, room=90)

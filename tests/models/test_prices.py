@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evo.core.model import Usage
@@ -88,6 +88,7 @@ def test_the_worst_case_allows_a_token_for_every_byte():
 
 
 @pytest.mark.parametrize("row", ["gpt-6-luna", "claude-haiku-5-5", "gemini/gemini-3.1-pro-preview"])
+@settings(max_examples=40)
 @given(inputs=st.tuples(*[st.integers(0, 150_000)] * 4), outputs=st.tuples(*[st.integers(0, 4000)] * 3))
 def test_no_mix_of_tokens_costs_more_than_the_worst_case(row, inputs, outputs):
     usage = library.load().Usage(

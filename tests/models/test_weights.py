@@ -86,20 +86,19 @@ def test_only_the_named_file_is_downloaded_and_then_it_works_offline(hub):
     assert missing.startswith("Cannot fetch owner/empty")
 
 
-def test_a_file_is_used_where_it_is(hub, tmp_path):
+def test_a_file_is_used_where_it_is_and_a_wrong_name_says_what_is_wrong(hub, tmp_path):
     (tmp_path / "my model.gguf").write_text("mine")
-    assert hub.locate("my model.gguf") == ["mine"]
-
-
-def test_a_wrong_name_says_what_is_wrong(hub):
     wrong = {
         "models/missing.gguf": "There is no file models/missing.gguf",
+        "~no-such-user/m.gguf": "There is no file ~no-such-user/m.gguf",
         "smollm": "There is no file smollm",
         "owner/unknown": "does not offer the repository owner/unknown",
         "owner/m-GGUF:F16": "has no F16. Did you mean 'owner/m-GGUF/",
         "owner/empty": "holds no GGUF model",
     }
-    for message, expected in zip(hub.locate(*wrong), wrong.values(), strict=True):
+    found, *messages = hub.locate("my model.gguf", *wrong)
+    assert found == "mine"
+    for message, expected in zip(messages, wrong.values(), strict=True):
         assert expected in message
     assert not hub.downloads
 
