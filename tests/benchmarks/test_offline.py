@@ -1,12 +1,20 @@
 from benchmarks.offline.__main__ import attempt
-from benchmarks.offline.bugs import Project, make_task, quixbugs
+from benchmarks.offline.bugs import Bug, Project, make_task, quixbugs
 from tests.making.histories import suite
 from tests.making.test_quixbugs import checkout
 from tests.tasks import write
 
 
-def bug(folder, right, cases):
-    return next(quixbugs(checkout(folder, right, cases)))
+def bug(right, visible, hidden):
+    """`a < b` in the place of `right`, with one visible and one hidden assertion."""
+    code, test = "def older(a, b):\n    return {}\n", "from older import older\ndef test_it(): assert {}\n"
+    files = {
+        "TASK.md": "Mend it.",
+        "repo/older.py": code.format("a < b"),
+        "repo/test_visible.py": test.format(visible),
+        "hidden/test_hidden.py": test.format(hidden),
+    }
+    return Bug("older", "own", "older.py", code.format(right), lambda folder: write(folder, files))
 
 
 def held_back(path):
@@ -23,10 +31,10 @@ def test_every_third_failing_and_passing_test_is_hidden_and_unsound_ones_never_r
 
 def test_a_fix_is_told_from_a_patch_that_only_passes_the_visible_tests(tmp_path):
     keys = ["budget.candidates=1"]
-    fixed = attempt(bug(tmp_path / "a", "a <= b", [(1, 1, True), (2, 1, False), (2, 2, True)]), keys)
+    fixed = attempt(next(quixbugs(checkout(tmp_path, "a <= b", [(1, 1, True), (2, 2, True)]))), keys)
     assert (fixed.result.accepted, fixed.original) == (True, True)
-    other = attempt(bug(tmp_path / "c", "not a > b", [(1, 1, True), (2, 2, True)]), keys)
+    other = attempt(bug("not a > b", "older(1, 1)", "older(2, 2)"), keys)
     assert str(other).startswith("mended; ")
     assert str(other).splitlines()[1:] == ["    -    return a < b", "    +    return a <= b"]
-    fitted = attempt(bug(tmp_path / "b", "a >= b", [(1, 1, True), (2, 1, True)]), keys)
+    fitted = attempt(bug("a >= b", "older(1, 1)", "older(2, 1)"), keys)
     assert (fitted.result.solved, fitted.result.accepted, fitted.original) == (True, False, False)
