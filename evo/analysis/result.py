@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from evo.core.candidate import decode
-from evo.journal import Entry, Ledger
+from evo.journal import Entry, Ledger, read
 from evo.journal.debates import Adjourned
 from evo.journal.records import Best, Ending, Finalist, Header, Proposed, StopReason
 
@@ -174,6 +174,12 @@ class Summary:
         self.last_refusal = ""
         self._seconds = 0.0
         self._degraded: tuple[str, ...] = ()
+
+    def read(self) -> "Summary":
+        """Take in the journal in its folder, as far as that is written."""
+        for entry in read(self.folder):
+            self(entry)
+        return self
 
     def __call__(self, entry: Entry) -> None:
         if entry.place == BY_HAND:

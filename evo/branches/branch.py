@@ -4,12 +4,14 @@ import os
 import re
 import shlex
 import textwrap
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 from typing import Literal
+
+from filelock import FileLock, Timeout
 
 from evo.branches import trees
 from evo.branches.repository import Repository
@@ -94,7 +96,7 @@ class Branch:
     @property
     def desk(self) -> Path:
         """Its folder in git's own."""
-        return self.repo.common / DESKS / self.name.removeprefix(PREFIX).replace("/", "-")
+        return desk_of(self.repo, self.name)
 
     def last(self, *steps: Step) -> Commit | None:
         """The last commit that evo made for one of `steps`."""
@@ -137,6 +139,23 @@ class Branch:
     def command(self, verb: str) -> str:
         """What to type to do `verb` to this branch."""
         return shlex.join(["evo", verb, self.name])
+
+
+def desk_of(repo: Repository, name: str) -> Path:
+    """The folder, in git's own, of the branch `name`, which need not have begun."""
+    return repo.common / DESKS / name.removeprefix(PREFIX).replace("/", "-")
+
+
+@contextmanager
+def alone_on(repo: Repository, name: str) -> Iterator[None]:
+    """Keeps other processes off the branch `name`."""
+    (desk := desk_of(repo, name)).mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(desk / "lock", timeout=0).acquire()
+    except Timeout:
+        raise InputError(f"Another process is working on {name}. Wait for it, or stop it.") from None
+    with lock:
+        yield
 
 
 def branches(repo: Repository) -> list[Branch]:

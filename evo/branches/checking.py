@@ -1,60 +1,82 @@
 """Testing a merged tree against the one that it would replace."""
 
+import asyncio
 import logging
-from collections.abc import Sequence, Set
-from dataclasses import replace
+from collections.abc import AsyncIterator, Sequence, Set
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path
 
 from evo.branches.copies import copy_task
 from evo.branches.repository import Repository
 from evo.core.candidate import Candidate
 from evo.core.report import Report
 from evo.core.task import Task
-from evo.evaluation import Bench, Criteria, workshop
+from evo.evaluation import Bench, Criteria, Workshop, workshop
 from evo.evaluation.baseline import generous
 from evo.evaluation.criteria import selects
 from evo.evaluation.grading import grade
-from evo.journal.records import Grade
 from evo.repo import load_task, scratch_folder
 from evo.sandbox import Kind, insist
 
 log = logging.getLogger(__name__)
 
-
-async def check(
-    repo: Repository,
-    task: Task,
-    trees: tuple[str, str],
-    *,
-    searched: Sequence[Criteria],
-    written: Sequence[str],
-    confined: bool,
-) -> Grade:
-    """Whether the second of `trees` keeps what the first passes, and passes what was `searched` for.
-
-    So must every test that is new in it, and those in the `written` files have to run.
-    """
-    with scratch_folder() as scratch:
-        kind: Kind = await insist("--sandbox none", scratch) if confined else "none"
-
-        def copy(tree: str, folder: Path) -> Task:
-            return load_task(str(copy_task(repo, replace(task, hidden={}), tree, folder / task.name)))
-
-        async with workshop(copy(trees[0], scratch / "base"), sandbox=kind) as shop:
-            before = await shop.executor.run(partial(_test, task), fresh=True)
-        criteria = _criteria(task, before, searched)
-        async with workshop(copy(trees[1], scratch / "merged"), sandbox=kind) as shop:
-            files = {path: shop.snapshot[path] for path in written if path in shop.snapshot}
-            grading = partial(grade, replace(shop.task, hidden=files), criteria, Candidate(shop.snapshot))
-            verdict = await shop.executor.run(grading, fresh=True)
-    _note(before, criteria, searched, written)
-    return verdict
+OUT_OF_TIME = "(the tests ran out of time)"
 
 
-async def _test(task: Task, bench: Bench) -> Report:
-    bench.checkout({})
-    return await bench.test(generous(task))
+@dataclass(frozen=True)
+class Tester:
+    """Runs the tests of `task` on trees of `repo`, each on a new copy."""
+
+    repo: Repository
+    task: Task
+    confined: bool
+    way_out: str = "--sandbox none"
+    """What to type to go without a sandbox."""
+    _reports: dict[object, Report] = field(default_factory=dict, init=False)
+
+    def report(self, tree: str, command: str | None = None, also: tuple[str, ...] = ()) -> Report:
+        """What the tests, or those of another `command`, do on `tree`. The files `also` are run too."""
+
+        async def test(bench: Bench) -> Report:
+            bench.checkout({})
+            return await bench.test(generous(self.task), also=also)
+
+        async def run() -> Report:
+            async with self._workshop(tree, command) as shop:
+                return await shop.executor.run(test, fresh=True)
+
+        if (key := (tree, command, also)) not in self._reports:
+            self._reports[key] = asyncio.run(run())
+        return self._reports[key]
+
+    def failing(self, old: str, new: str, searched: Sequence[Criteria], written: Sequence[str]) -> list[str]:
+        """The tests that fail on the tree `new`, though they pass on `old`, are new, or were `searched` for.
+
+        Those in the `written` files have to run.
+        """
+        before = self.report(old)
+        criteria = _criteria(self.task, before, searched)
+
+        async def run() -> list[str]:
+            async with self._workshop(new, None) as shop:
+                files = {path: shop.snapshot[path] for path in written if path in shop.snapshot}
+                grading = partial(grade, replace(shop.task, hidden=files), criteria, Candidate(shop.snapshot))
+                verdict = await shop.executor.run(grading, fresh=True)
+            return [] if verdict.passed else list(verdict.failing) or [OUT_OF_TIME]
+
+        failing = asyncio.run(run())
+        _note(before, criteria, searched, written)
+        return failing
+
+    @asynccontextmanager
+    async def _workshop(self, tree: str, command: str | None) -> AsyncIterator[Workshop]:
+        task = replace(self.task, test=command or self.task.test, hidden={})
+        with scratch_folder() as scratch:
+            kind: Kind = await insist(self.way_out, scratch) if self.confined else "none"
+            copy = load_task(str(copy_task(self.repo, task, tree, scratch / task.name)))
+            async with workshop(copy, sandbox=kind) as shop:
+                yield shop
 
 
 def _criteria(task: Task, before: Report, searched: Sequence[Criteria]) -> Criteria:

@@ -1,6 +1,5 @@
 """The two ends of a branch: squashed onto its base, or dropped."""
 
-import asyncio
 import logging
 import shlex
 from collections.abc import Callable, Sequence
@@ -10,7 +9,7 @@ from dataclasses import replace
 from evo.branches import drafts, trees, unsaved
 from evo.branches.applying import TESTS
 from evo.branches.branch import Branch, message
-from evo.branches.checking import check, some
+from evo.branches.checking import Tester, some
 from evo.branches.patching import patched
 from evo.branches.planning import config_of
 from evo.branches.repository import GitError, Repository
@@ -129,13 +128,5 @@ def _failing(branch: Branch, pair: tuple[str, str], test: str | None, sandbox: s
         with suppress(ConflictError):  # The user has files of those names, which then run instead.
             merged = patched(repo, merged, run.folder / TESTS, task.repo)
     log.info("Testing the merged result.")
-    checking = check(
-        repo,
-        replace(task, test=test or task.test),
-        (ours, merged),
-        searched=run.records(Criteria) if run else [],
-        written=written,
-        confined=(sandbox or config.get("sandbox")) != "none",
-    )
-    verdict = asyncio.run(checking)
-    return () if verdict.passed else verdict.failing or ["the tests ran out of time"]
+    tester = Tester(repo, replace(task, test=test or task.test), (sandbox or config.get("sandbox")) != "none")
+    return tester.failing(ours, merged, run.records(Criteria) if run else [], written)

@@ -4,13 +4,22 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from evo.analysis.credit import EDITED
 from evo.analysis.result import Result
 from evo.branches import drafts
 from evo.branches.applying import start_of, update
-from evo.branches.branch import DETACHED, PLAN, Branch, branches, message, new_name, reference, subject
+from evo.branches.branch import (
+    DETACHED,
+    PLAN,
+    Branch,
+    alone_on,
+    branches,
+    desk_of,
+    message,
+    new_name,
+    reference,
+    subject,
+)
 from evo.branches.copies import copy_task
 from evo.branches.repository import Repository
 from evo.branches.runs import Source, StoredRun, user_task
@@ -26,7 +35,7 @@ from evo.sandbox import discard
 
 Conduct = Callable[[Config], Result]
 _OF_THE_PLAN = ("goal", "plan")
-"""Keys that PLAN.md takes the place of."""
+_WHY_NOT = f"the wish and the plan are those of {PLAN}"
 
 
 @dataclass(frozen=True)
@@ -40,7 +49,7 @@ def plan(wish: str, keys: Sequence[str], conduct: Conduct, *, name: str | None =
     """Have a plan written, and commit it on a new branch. The same run again gives the same branch."""
     if not wish.strip():
         raise InputError('Say what you wish for: evo plan "Add a /health endpoint".')
-    _refuse(keys, *_OF_THE_PLAN)
+    refuse(keys, _OF_THE_PLAN, _WHY_NOT)
     config = config_of(keys, goal=wish, plan={"only": True})
     repo = Repository.around(user_task(config).repo)
     head, base = repo.head, repo.current or DETACHED
@@ -57,7 +66,7 @@ def plan(wish: str, keys: Sequence[str], conduct: Conduct, *, name: str | None =
     description = message(f"Plan: {subject(wish)}", "plan", run=reference(repo, run), base=base)
     commit = drafts.commit_plan(repo, head, drafts.compose(wish, planned[-1].text), description)
     name = name or new_name(repo, None, subject(wish))
-    discard(Branch(repo, name, ()).desk)  # Of a branch that was deleted with git.
+    discard(desk_of(repo, name))  # Of a branch that was deleted with git.
     return Branch.begin(repo, name, commit)
 
 
@@ -65,19 +74,15 @@ def work(branch: Branch, keys: Sequence[str], conduct: Conduct, *, tests: bool) 
     """Carry out the plan on the branch's own code, and commit the patch if there is one."""
     if not branch.last("plan"):
         raise InputError(f"{branch.name} has no plan to carry out. Type: {branch.command('merge')}")
-    _refuse(keys, *_OF_THE_PLAN)
-    branch.desk.mkdir(parents=True, exist_ok=True)
-    try:
-        with FileLock(branch.desk / "lock", timeout=0):
-            branch = drafts.saved(branch)
-            config = _config_to_work(branch, keys)
-            result = _ended(conduct(_on_a_copy(branch, config)))
-            run = StoredRun.at(result.folder)
-            run.note(Source(str(Path(config["task"]).expanduser().resolve())))
-            if result.patch:
-                branch = update(branch.again(), run, tests=tests, anew=branch.is_replanned)
-    except Timeout:
-        raise InputError(f"Another process is working on {branch.name}. Wait for it, or stop it.") from None
+    refuse(keys, _OF_THE_PLAN, _WHY_NOT)
+    with alone_on(branch.repo, branch.name):
+        branch = drafts.saved(branch)
+        config = _config_to_work(branch, keys)
+        result = _ended(conduct(_on_a_copy(branch, config)))
+        run = StoredRun.at(result.folder)
+        run.note(Source.of(config))
+        if result.patch:
+            branch = update(branch.again(), run, tests=tests, anew=branch.is_replanned)
     return branch, result
 
 
@@ -110,13 +115,17 @@ def _on_a_copy(branch: Branch, config: Config) -> Config:
     if not task.repo.is_relative_to(branch.repo.top):
         raise InputError(f"The plan is for {task.repo}. Type this there, or name the code here with task=.")
     copy = copy_task(branch.repo, task, tree, branch.desk / "task" / task.name)
-    # Unlike a run's usual name, this one stays when the budget is raised.
-    unique = digest([identifying(config), tree, (copy / "task.yaml").read_text("utf-8")])[:8]
-    out = config["out"] or str(branch.repo.top / RUNS / f"{branch.desk.name}-work-{unique}")
+    name = f"{branch.desk.name}-work-{fingerprint(config, tree, copy)}"
+    out = config["out"] or str(branch.repo.top / RUNS / name)
     if config["strategy"].get("approval", "") is None and not (config["ci"] or task.folder):
         # The copy is a task folder, on which a team would approve by itself.
         config = config | {"strategy": config["strategy"] | {"approval": "person"}}
     return config | {"task": str(copy), "out": out}
+
+
+def fingerprint(config: Config, tree: str, copy: Path) -> str:
+    """Names a run on a `copy` of `tree`. Unlike a run's usual name, it stays when the budget is raised."""
+    return digest([identifying(config), tree, (copy / "task.yaml").read_text("utf-8")])[:8]
 
 
 def config_of(keys: Sequence[str], **given: object) -> Config:
@@ -133,10 +142,11 @@ def _group(key: str) -> str:
     return key.partition("=")[0].partition(".")[0].lstrip("+~")
 
 
-def _refuse(keys: Sequence[str], *groups: str) -> None:
-    for key in keys:
-        if _group(key) in groups and "=" in key:
-            raise InputError(f"Leave out {key.partition('=')[0]}: the wish and the plan are those of {PLAN}.")
+def refuse(keys: Sequence[str], names: Sequence[str], why: str) -> None:
+    """Raise `InputError` if one of the typed `keys` sets one of `names`, or a key beneath it."""
+    for key in (each.partition("=")[0] for each in keys):
+        if any(f"{key.lstrip('+~')}.".startswith(f"{name}.") for name in names):
+            raise InputError(f"Leave out {key}: {why}.")
 
 
 def _ended(result: Result) -> Result:

@@ -1,14 +1,18 @@
 """A finished run as a person meets it: its finalists, and the one that they picked."""
 
+import json
 import uuid
+from collections.abc import Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
+from pydantic import TypeAdapter
+
 from evo import journal
-from evo.analysis.result import BY_HAND, Result, Summary
+from evo.analysis.result import BY_HAND, Result, Spent, Summary
 from evo.branches.patching import read_patch
 from evo.branches.repository import Repository
 from evo.core.candidate import decode
@@ -17,8 +21,9 @@ from evo.core.task import Task
 from evo.experiment.folder import CONFIG, read_config, require_own
 from evo.experiment.plan import RUNS
 from evo.experiment.settings import Config
-from evo.journal import Journal
-from evo.journal.records import Finalist, Minimised, Rating
+from evo.journal import Entry, Journal
+from evo.journal.debates import Adjourned
+from evo.journal.records import Ending, Finalist, Header, Minimised, Rating
 from evo.repo import bundled_tasks, load_task
 
 T = TypeVar("T")
@@ -40,6 +45,15 @@ class Source:
 
     task: str
 
+    @classmethod
+    def of(cls, config: Config) -> "Source":
+        """That of a run whose `config` has yet to be given its copy."""
+        return cls(str(Path(config["task"]).expanduser().resolve()))
+
+
+_USUAL = (Header, Adjourned, Ending, Pick, Source, Minimised, Rating)
+"""The few lines of a journal that most callers need. One pass finds them all, and parses no other."""
+
 
 @dataclass(frozen=True)
 class StoredRun:
@@ -48,6 +62,8 @@ class StoredRun:
     id: str
     result: Result
     config: Config
+    _entries: dict[type, list[Entry]] = field(repr=False, compare=False)
+    """Of the kinds that have been read."""
 
     @classmethod
     def at(cls, folder: Path) -> "StoredRun":
@@ -58,13 +74,12 @@ class StoredRun:
     @classmethod
     def read(cls, folder: Path) -> "StoredRun":
         """The run in `folder`, which may be somebody else's, to be looked at."""
-        summary = Summary(folder := folder.expanduser().resolve())
-        config = read_config(folder)
-        for entry in journal.read(folder):
-            summary(entry)
-        if not (summary.header and summary.result):
+        config = read_config(folder := folder.expanduser().resolve())
+        found = list(journal.read_on(folder, 0, *map(journal.opening, _USUAL)))
+        entries = {kind: [entry for entry, _ in found if entry.holds(kind)] for kind in _USUAL}
+        if not (result := _published(folder, found) or Summary(folder).read().result):
             raise InputError(f"The run in {folder} has not ended. Wait for it, or type: evo resume {folder}")
-        return cls(summary.header.id, summary.result, config)
+        return cls(entries[Header][0].parse(Header).id, result, config, entries)
 
     @classmethod
     def find(cls, folder: Path | None) -> "StoredRun":
@@ -109,20 +124,24 @@ class StoredRun:
 
     def records(self, kind: type[T]) -> list[T]:
         """Its records of one kind."""
-        return [entry.parse(kind) for entry in journal.read(self.folder, kind)]
+        if kind not in self._entries:
+            self._entries[kind] = list(journal.read(self.folder, kind))
+        return [entry.parse(kind) for entry in self._entries[kind]]
 
-    def note(self, record: object) -> None:
+    def note(self, *records: object) -> None:
         """Add what a person said to its journal."""
         with closing(Journal(self.folder)) as opened:
-            opened.append(BY_HAND, uuid.uuid4().hex, record)
+            for record in records:
+                opened.append(BY_HAND, uuid.uuid4().hex, record)
+                self._entries.pop(type(record), None)
 
     @property
     def finalists(self) -> tuple[Finalist, ...]:
         """The patch that it handed in, and those that did as well."""
         result = self.result
-        if not (self.folder / "best.patch").is_file() or not result.patch:
+        if not (result.finalists and (self.folder / "best.patch").is_file() and result.patch):
             raise InputError(f"The run in {self.folder} has no patch. {result.verdict}")
-        return result.finalists or (Finalist(result.best.id, (), 0, result.confidence),)
+        return result.finalists
 
     @property
     def chosen(self) -> Finalist:
@@ -164,6 +183,21 @@ class StoredRun:
         tests = f"{best.tests_passed} of {best.tests_total} tests passed in the search"
         note = " The tests of the goal are model-written." if self.result.written_tests else ""
         return f"Picked in review{'' if self.result.solved else ', and not solved'}: {tests}.{note}"
+
+
+def _published(folder: Path, found: Sequence[tuple[Entry, int]]) -> Result | None:
+    """The result, if result.json is of the journal's last ending. That spares adding up every call."""
+    summary, end = Summary(folder), 0
+    for entry, at in found:
+        summary(entry)
+        end = at if entry.holds(Ending) else end
+    if (result := summary.result) and all(each.place == BY_HAND for each, _ in journal.read_on(folder, end)):
+        with suppress(OSError, ValueError, TypeError, KeyError):
+            spent = TypeAdapter(Spent).validate_python(
+                json.loads((folder / "result.json").read_bytes())["spent"]
+            )
+            return replace(result, spent=spent) if spent.seconds == result.spent.seconds else None
+    return None
 
 
 def _in_words(rating: Rating) -> str:

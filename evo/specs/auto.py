@@ -1,34 +1,33 @@
 """`evo auto`: each spec in turn is an ordinary run, on the code that the earlier ones left on one branch."""
 
 import logging
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from evo.branches import trees
 from evo.branches.applying import commit_patch, with_tests
-from evo.branches.branch import DETACHED, PREFIX, Branch, new_name
+from evo.branches.branch import DETACHED, PREFIX, Branch, alone_on, desk_of, new_name
 from evo.branches.checking import some
 from evo.branches.copies import copy_task
-from evo.branches.planning import Conduct
+from evo.branches.planning import Conduct, fingerprint
 from evo.branches.repository import Repository
 from evo.branches.runs import Source, StoredRun, user_task
-from evo.core.candidate import digest
 from evo.core.errors import EvoError, InputError
 from evo.experiment.ensemble import assemble
-from evo.experiment.plan import RUNS, identifying
+from evo.experiment.plan import RUNS
 from evo.experiment.settings import Config, Settings
 from evo.sandbox import discard
 from evo.specs import shelf
 from evo.specs.nights import GOOD, SETTLED, Decision, Night, State, stem
-from evo.specs.proof import Proof, Prover, Suite, proof_of
+from evo.specs.proof import Proof, Prover, Suite, only_skips, proof_of
 from evo.specs.spec import Spec
 
 log = logging.getLogger(__name__)
+
+MOST_ERRORS = 3
+"""An error may be one spec's own. After so many runs in a row have had one, no more are started."""
 
 
 @dataclass
@@ -38,9 +37,11 @@ class Auto:
     config: Config
     conduct: Conduct
     name: str
-    halted: str | None = None
-    """Why no more runs are started."""
     error: bool = False
+    """Whether a provider or evo itself has failed."""
+    _stop: str | None = None
+    """Why no more runs are started."""
+    _errors_in_a_row: int = 0
 
     def __post_init__(self) -> None:
         self.settings = Settings.of(self.config)
@@ -52,7 +53,7 @@ class Auto:
             new_name(self.repo, self.name, "")
         self._refuse_checkout()
         self._head, self._base = self.repo.head, self.repo.current or DETACHED
-        self._prover = Prover(self.repo, self.task, confined=self.settings.sandbox != "none")
+        self._prover = Prover(self.repo, self.task, self.settings.sandbox != "none", "sandbox=none")
 
     @property
     def branch(self) -> Branch | None:
@@ -70,15 +71,14 @@ class Auto:
         usual = self.repo.top / RUNS / f"auto-{self.name.removeprefix(PREFIX)}"
         return Night.open(Path(self.config["out"] or usual).expanduser().resolve())
 
-    @contextmanager
-    def alone(self) -> Iterator[None]:
+    @property
+    def halted(self) -> bool:
+        """Whether a spec is waiting, so that the night is to go on."""
+        return any(each.state == "waiting" for each in self.night.decisions.values())
+
+    def alone(self) -> AbstractContextManager[None]:
         """Keeps other processes off the branch."""
-        (desk := Branch(self.repo, self.name, ()).desk).mkdir(parents=True, exist_ok=True)
-        try:
-            with FileLock(desk / "lock", timeout=0):
-                yield
-        except Timeout:
-            raise InputError(f"Another process is working on {self.name}. Wait for it, or stop it.") from None
+        return alone_on(self.repo, self.name)
 
     def work(self) -> list[Decision]:
         """Decide on each spec, and then see that those which were met still are."""
@@ -105,19 +105,31 @@ class Auto:
             return decide("malformed", " ".join(f"Line {line}: {text}" for line, text in spec.problems[:5]))
         proof = proof_of(spec, self.branch)
         try:
-            if proof and not self._prover.lacking(proof, self.tip):
+            lacking = self._prover.lacking(proof, self.tip) if proof else []
+            if proof and not lacking:
                 written = proof.tests if proof.written else ()
                 return decide("met", "Its tests pass already.", commit=self.tip, written_tests=written)
             if spec.ticked and not proof:
                 return decide("met", "Every criterion is ticked. No test shows that.")
             if unmet := [name for name in spec.depends_on if self.night.decisions[name].state not in GOOD]:
                 return decide("blocked", f"It depends on {some(unmet)}, not met.")
-            return decide("waiting", self.halted) if self.halted else self._carry_out(spec, proof)
+            if only_skips(lacking):
+                return decide("unproven", f"None of its tests fails, but not all run: {some(lacking)}.")
+            return decide("waiting", self._stop) if self._stop else self._carry_out(spec, proof)
         except InputError as error:
             return decide("refused", str(error))
         except EvoError as error:  # There is still a report in the morning.
-            self.halted, self.error = str(error), True
-            return decide("waiting", self.halted)
+            self._stop, self.error = str(error), True
+            return decide("waiting", self._stop)
+        except Exception as crash:
+            log.exception("%s: its run has crashed.", spec.name)
+            return decide("waiting", self._count(repr(crash)))
+
+    def _count(self, error: str) -> str:
+        self.error, self._errors_in_a_row = True, self._errors_in_a_row + 1
+        if self._errors_in_a_row >= MOST_ERRORS:
+            self._stop = f"{MOST_ERRORS} runs in a row have stopped on an error. The last: {error}"
+        return error
 
     def _carry_out(self, spec: Spec, proof: Proof | None) -> Decision:
         before = self.tip
@@ -128,9 +140,12 @@ class Auto:
             tests = proof.tests if proof and proof.written else written
             return Decision(spec.name, spec.version, state, reason, run.folder.name, commit, tests)
 
-        if result.error or (result.stop_reason == "usd" and not result.solved):
-            self.halted, self.error = result.error or "budget.usd is used up. Raise it.", bool(result.error)
-            return decide("waiting", self.halted)
+        if result.error:
+            return decide("waiting", self._count(result.error))
+        self._errors_in_a_row = 0
+        if result.stop_reason == "usd" and not result.solved:
+            self._stop = "budget.usd is used up. Raise it."
+            return decide("waiting", self._stop)
         if result.written_tests == () and result.stop_reason == "exhausted":
             return decide("unproven", "No test that a model wrote fails. That does not show that it is met.")
         if objection := result.objection(self.settings.least_confidence):
@@ -141,7 +156,8 @@ class Auto:
         after = with_tests(self.repo, run, commit_patch(self.repo, run, before, before, None, **trailers))
         failing = self._prover.broken([run], before, after)
         if failing := failing or (self._prover.lacking(proof, after) if proof else []):
-            return decide("failed", f"The run solved it, but with its commits these fail: {some(failing)}.")
+            reason = f"The run solved it, but with its commits these fail: {some(failing)}."
+            return decide("unproven" if only_skips(failing) else "failed", reason)
         self._advance(before, after)
         return decide("done", result.verdict, after)
 
@@ -154,11 +170,9 @@ class Auto:
         allowed = ("*",) if self.task.editable is None else self.task.editable
         editable = (*allowed, f"!{shelf.FOLDER}/*")  # Or a patch could tick the criteria.
         task = replace(self.task, must_pass=proof.tests if proof and proof.tests else None, editable=editable)
-        tree, desk = trees.tree_of(self.repo, commit), Branch(self.repo, self.name, ()).desk
-        copy = copy_task(self.repo, task, tree, desk / "task" / stem(spec))
-        name = (
-            f"{stem(spec)}-{digest([identifying(config), tree, (copy / 'task.yaml').read_text('utf-8')])[:8]}"
-        )
+        tree = trees.tree_of(self.repo, commit)
+        copy = copy_task(self.repo, task, tree, desk_of(self.repo, self.name) / "task" / stem(spec))
+        name = f"{stem(spec)}-{fingerprint(config, tree, copy)}"
         config["budget"] = config["budget"] | {"usd": self._allowance(name)}
         try:
             result = self.conduct(config | {"task": str(copy), "out": str(self.night.folder / name)})
@@ -167,8 +181,7 @@ class Auto:
         if result.stop_reason == "interrupted":
             raise KeyboardInterrupt("Type the same command again to go on.")
         run = StoredRun.at(result.folder)
-        run.note(Source(str(Path(self.config["task"]).expanduser().resolve())))
-        run.note(Suite(self.config["test"]))
+        run.note(Source.of(self.config), Suite(self.config["test"]))
         return run
 
     def _allowance(self, name: str) -> float | None:
@@ -197,9 +210,12 @@ class Auto:
         if decision.state not in GOOD or not (proof := proof_of(spec, self.branch)):
             return decision
         try:
-            lacking: Sequence[str] = self._prover.lacking(proof, self.tip)
+            lacking = self._prover.lacking(proof, self.tip)
         except InputError as error:
             lacking = [str(error)]
+        except EvoError as error:
+            self.error = True
+            return replace(decision, state="waiting", reason=f"It could not be tested again. {error}")
         if not lacking:
             return decision
         log.warning("%s: broken by a later spec.", spec.name)

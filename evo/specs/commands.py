@@ -8,7 +8,7 @@ from pathlib import Path
 
 from evo import journal
 from evo.analysis.result import Result
-from evo.branches.planning import Conduct, config_of
+from evo.branches.planning import Conduct, config_of, refuse
 from evo.branches.runs import user_task
 from evo.core.errors import EvoError, InputError
 from evo.experiment.ensemble import Member, assemble
@@ -23,12 +23,13 @@ log = logging.getLogger(__name__)
 USUAL_CAP = 2.0
 """In dollars, for a night that has no other. It is that of the paid presets."""
 _OF_THE_SPEC = ("goal", "plan", "start", "wish.reproduce")
+_WHY_NOT = "it has no use with specs"
 _NO_MODEL = ("models=scripted", "models.fast.replies=''")
 
 
 def auto_config(keys: Sequence[str]) -> Config:
     """That of each run, before its spec is filled in. The strategy is the ratchet unless one is typed."""
-    _refuse(keys, *_OF_THE_SPEC)
+    refuse(keys, _OF_THE_SPEC, _WHY_NOT)
     config = config_of(["strategy=ratchet", *keys], start=None, plan={"text": None, "only": False})
     settings, typed = Settings.of(config), {each.partition("=")[0].lstrip("+~") for each in keys}
     if (
@@ -57,7 +58,7 @@ class Sitting:
     name: str | None
 
     def __post_init__(self) -> None:
-        _refuse(self.keys, *_OF_THE_SPEC, "strategy", "test")
+        refuse(self.keys, (*_OF_THE_SPEC, "strategy", "test"), _WHY_NOT)
         if not 0 <= self.questions <= MOST_QUESTIONS:
             raise InputError(f"--questions must be from 0 to {MOST_QUESTIONS}.")
         self.name = self.name and self.name.removesuffix(".md")
@@ -97,9 +98,3 @@ class Sitting:
         if result.error or not planned:
             raise EvoError(f"{result.error or result.verdict}\nYour answers are kept. To go on: {again}")
         return writing.save(planned[-1].text, self._folder, self.name), result
-
-
-def _refuse(keys: Sequence[str], *groups: str) -> None:
-    for key in (each.partition("=")[0] for each in keys):
-        if any(f"{key.lstrip('+~')}.".startswith(f"{group}.") for group in groups):
-            raise InputError(f"Leave out {key}: it has no use with specs.")

@@ -27,10 +27,10 @@ _WRITTEN = (
 )
 _REMEDIES: dict[State, str] = {
     "failed": "Nothing of it is on the branch. The next night tries again, knowing what has failed.",
-    "unproven": "Name the tests that show it under `tests`; or, if it is met, tick all its criteria.",
+    "unproven": "Name tests that run under `tests`; or, if it is met, name none and tick all its criteria.",
     "broken": "`evo merge` refuses the branch as it is. The next night tries to mend this.",
     "malformed": "`evo spec lint` lists all that is wrong with it.",
-    "waiting": "Put that right and type the command again. It goes on, and buys nothing twice.",
+    "waiting": "Put that right and type the command again. The night goes on where it stopped.",
 }
 
 

@@ -6,9 +6,10 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from evo import journal
+from evo.analysis.result import Summary
 from evo.core.errors import InputError
 from evo.experiment.files import write_whole
 from evo.journal import Ledger
@@ -58,7 +59,7 @@ class Night:
                 stored = json.loads(file.read_bytes())
                 decisions = TypeAdapter(list[Decision]).validate_python(stored["decisions"])
                 night = cls(night.folder, {each.spec: each for each in decisions}, stored["finished"])
-            except (OSError, ValueError, ValidationError, KeyError, TypeError):
+            except (OSError, ValueError, KeyError, TypeError):
                 raise InputError(f"{file} is damaged. Delete it to go on.") from None
         night = cls(root / str(last + 1)) if night.finished else night
         try:
@@ -75,11 +76,8 @@ class Night:
 
     def ledgers(self) -> dict[str, Ledger]:
         """What each of its runs has spent, by name; also one that was killed, or whose spec has changed."""
-        ledgers = {file.parent.name: Ledger() for file in self.folder.glob(f"*/{journal.FILE_NAME}")}
-        for name, ledger in ledgers.items():
-            for entry in journal.read(self.folder / name):
-                ledger(entry)
-        return ledgers
+        folders = (file.parent for file in self.folder.glob(f"*/{journal.FILE_NAME}"))
+        return {folder.name: Summary(folder).read().ledger for folder in folders}
 
     def failed_before(self, spec: Spec) -> list[Approach]:
         """The approaches to `spec` that failed in earlier nights, from the journals of their runs."""

@@ -8,7 +8,7 @@ from evo.core.candidate import digest, encode
 from evo.core.evaluation import Evaluation
 from evo.core.model import Reply, Request, Usage
 from evo.journal import Journal
-from evo.journal.records import Best, Call, Ending, Generation, Header, Proposed
+from evo.journal.records import Best, Call, Ending, Finalist, Generation, Header, Proposed
 
 BUDGET = {"candidates": 10, "usd": None, "tokens": None, "minutes": None}
 CASCADE = {"cascade.lint._target_": "evo.evaluation.Lint", "cascade.tests._target_": "evo.evaluation.Tests"}
@@ -62,7 +62,9 @@ def make_run(
             (folder / "best.patch").write_bytes(encode(f"patch of {task}\n" * solved))
             reason = stop or ("solved" if solved else "candidates")
             error = "The provider is down." if stop == "error" else None
-            journal.append("end", "", Ending(reason, solved, hidden, best, "none", (), (), error, limits))
+            finalists = (Finalist("best", (), 0, None),) * solved
+            ending = Ending(reason, solved, hidden, best, "none", (), (), error, limits, finalists)
+            journal.append("end", "", ending)
     return folder
 
 

@@ -1,7 +1,11 @@
 """Repositories, and runs on them whose search is skipped."""
 
+import shutil
 import subprocess
+import sys
+import sysconfig
 import uuid
+import venv
 from contextlib import closing
 from pathlib import Path
 
@@ -51,8 +55,25 @@ def state():
     return {path: path.read_bytes() for path in (*files, *git_own) if path.is_file()}
 
 
+def own_venv(repo):
+    """Give `repo` a .venv, and return its site-packages. It has pytest alone, since plug-ins load slowly."""
+    venv.create(repo / ".venv", symlinks=True)
+    site = repo / f".venv/lib/python3.{sys.version_info.minor}/site-packages"
+    for name in ("pytest", "_pytest", "py.py", "pluggy", "iniconfig", "packaging", "pygments"):
+        source = Path(sysconfig.get_path("purelib"), name)
+        (shutil.copytree if source.is_dir() else shutil.copy2)(source, site / name)
+    return site
+
+
 def ran(
-    *finalists, task=".", goal=None, solved=True, written=None, targets=("test_calc.py::test_add",), also=()
+    *finalists,
+    task=".",
+    goal=None,
+    solved=True,
+    written=None,
+    targets=("test_calc.py::test_add",),
+    also=(),
+    error=None,
 ):
     """The folder of a run on the files as they are. A change is a text, `None`, or (old, new)."""
     folder = Path("runs", uuid.uuid4().hex).absolute()
@@ -70,7 +91,18 @@ def ran(
     people = tuple(Finalist(f"c{number}", (f"model{number}",), 2, None) for number in range(len(finalists)))
     best, reason = Best("c0", 1.0, 2, 2, None, ()), "solved" if solved else "candidates"
     ending = Ending(
-        reason, solved, None, best, "none", (), (), None, {}, people, None, written and (*written,)
+        "error" if error else reason,
+        solved,
+        None,
+        best,
+        "none",
+        (),
+        (),
+        error,
+        {},
+        people,
+        None,
+        written and (*written,),
     )
     header = Header(1, folder.name, "calc", "evolve", "scripted", 0, {}, {})
     with closing(Journal(folder)) as journal:

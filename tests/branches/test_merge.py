@@ -9,6 +9,9 @@ import pytest
 from tests.branches.repos import CALC, FIX, FIXED, changed, commit, git, ran, state
 from tests.tasks import write
 
+MERGE = ("merge", "--test", "true")
+"""For the tests of what git does, which need no pytest."""
+
 
 def test_it_squashes_beside_unsaved_work_and_failures_that_the_patch_was_not_for(repo, evo):
     evo("apply", ran(FIX, written={"test_wish.py": "def test_it(): ...\n"}), "--tests")
@@ -61,7 +64,7 @@ def test_an_ignored_file_is_not_overwritten(repo, evo):
     evo("apply", ran(FIX | {"local.cfg": "theirs\n"}))
     write(repo, {".git/info/exclude": "local.cfg\n", "local.cfg": "mine\n", "calc.py": f"{CALC}# mine\n"})
     before = git("diff"), git("status", "--short"), "mine\n"
-    assert "Nothing is lost" in evo("merge", status=1)
+    assert "Nothing is lost" in evo(*MERGE, status=1)
     assert (git("diff"), git("status", "--short"), Path("local.cfg").read_text()) == before
 
 
@@ -74,7 +77,7 @@ def test_unsaved_work_elsewhere_in_a_merged_file_stays_as_it_was(repo, evo, stag
     if staged:
         git("add", file)
     evo("apply", ran({"calc.py": ("a - b", "a + b")}))
-    evo("merge")
+    evo(*MERGE)
     assert git("show", "main:calc.py") == FIXED
     assert file.read_bytes() == f"{FIXED}# mine\n".replace("\n", "\r\n").encode()
     assert file.stat().st_mode & 0o777 == 0o600
@@ -87,7 +90,7 @@ def test_the_remedy_for_unsaved_lines_that_clash_works(repo, evo):
     git("add", "notes.txt")
     aside, back = map(shlex.split, evo("merge", status=1).splitlines()[-2:])
     git(*aside[1:])
-    evo("merge")
+    evo(*MERGE)
     subprocess.run(back, check=False)
     assert all(each in Path("calc.py").read_text() for each in ("<<<<<<<", "# mine", "a + b"))
     assert git("show", ":notes.txt") == "staged\n"
@@ -97,7 +100,7 @@ def test_a_commit_that_has_left_the_base_does_not_come_back(repo, evo):
     commit({"secret.txt": "oops\n"})
     evo("apply", ran(FIX))
     git("reset", "-q", "--hard", "HEAD^")
-    evo("merge")
+    evo(*MERGE)
     assert changed("main", "main^") == ["calc.py"]
 
 
@@ -105,7 +108,7 @@ def test_no_hook_that_a_patch_wrote_is_started(repo, evo, tmp_path):
     script = f"#!/bin/sh\ntouch {tmp_path / 'started'}\n"
     git("config", "core.hooksPath", "hooks")
     evo("apply", ran(FIX | {"hooks/post-merge": script}))
-    evo("merge")
+    evo(*MERGE)
     assert not (tmp_path / "started").exists()
 
 
@@ -113,7 +116,7 @@ def test_the_keys_of_a_run_that_git_tracks_are_not_taken(repo, evo):
     evo("apply", run := ran(FIX))
     git("add", "--force", run)
     assert "came with the repository" in evo("apply", run, status=2)
-    assert "run is gone" in evo("merge")
+    assert "run is gone" in evo(*MERGE)
 
 
 def test_a_base_that_is_not_checked_out_moves_alone_also_once_the_run_is_gone(repo, evo):
@@ -128,7 +131,7 @@ def test_after_a_crash_behind_the_commit_it_only_tidies_up(repo, evo):
     evo("apply", ran(FIX))
     commit({"calc.py": FIXED})
     tip = git("rev-parse", "main")
-    assert "already" in evo("merge")
+    assert "already" in evo(*MERGE)
     assert (git("rev-parse", "main"), git("branch")) == (tip, "* main\n")
 
 

@@ -1,7 +1,4 @@
 import json
-import sys
-import sysconfig
-import venv
 from pathlib import Path
 
 import pytest
@@ -11,7 +8,7 @@ from evo.branches import drafts
 from evo.branches.branch import Branch, find, message
 from evo.branches.repository import Repository
 from evo.journal.records import Call, Planned
-from tests.branches.repos import CALC, changed, commit, git, state
+from tests.branches.repos import CALC, changed, commit, git, own_venv, state
 from tests.tasks import block, records, write
 
 APP = {
@@ -27,16 +24,9 @@ REPLIES = {
 }
 
 
-def with_editable_install(repo):
-    venv.create(repo / ".venv", symlinks=True)
-    site = repo / f".venv/lib/python{sys.version_info[0]}.{sys.version_info[1]}/site-packages"
-    paths = f"{sysconfig.get_path('purelib')}\n{repo}/code/inner\n"
-    write(site, {"only_in_venv.py": "", "paths.pth": paths})
-
-
 def test_a_wish_goes_from_an_edited_plan_to_the_base_in_the_users_venv_buying_nothing_twice(repo, evo):
     commit(APP)
-    with_editable_install(repo)
+    write(own_venv(repo), {"only_in_venv.py": "", "editable.pth": f"{repo}/code/inner\n"})
     write(repo, {"code/inner/app/_version.py": "", "notes.txt": "unsaved\n"})
     before = state()
     replies = ",".join(f"{kind}:{json.dumps(text)}" for kind, text in REPLIES.items()).replace("\\n", "\n")

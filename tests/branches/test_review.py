@@ -2,13 +2,16 @@ import json
 import os
 import pty
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 import evo as package
 from evo.branches.runs import StoredRun
-from evo.journal.records import Rating
+from evo.core.errors import InputError
+from evo.journal import Journal
+from evo.journal.records import Planned, Rating
 from tests.branches.repos import FIX, commit, git, ran
 from tests.tasks import command, write
 
@@ -33,6 +36,21 @@ def test_a_pick_is_followed_and_leaves_the_result_as_it_was(repo, evo):
     assert "b + a" in git("show", "evo/fix-calc:calc.py")
     assert (StoredRun.at(run).result, (run / "best.patch").read_bytes()) == (result, best)
     assert package.load(run).runs.status.tolist() == ["finished"]
+
+
+def test_what_was_spent_is_taken_from_result_json_only_while_that_is_of_the_last_ending(repo):
+    run = ran(FIX)
+    stored = json.loads(StoredRun.at(run).result.to_json())
+    StoredRun.at(run).pick(1)
+    for later, tokens in ((0, 7), (1, 0)):
+        spent = stored["spent"] | {"tokens": 7, "seconds": stored["spent"]["seconds"] + later}
+        write(run, {"result.json": json.dumps(stored | {"spent": spent})})
+        assert StoredRun.at(run).result.spent.tokens == tokens
+    write(run, {"result.json": json.dumps(stored)})
+    with closing(Journal(run)) as journal:
+        journal.append("plan", "", Planned(None, "The run has been resumed."))
+    with pytest.raises(InputError, match="has not ended"):
+        StoredRun.at(run)
 
 
 def test_at_a_terminal_an_edit_is_kept_and_is_not_what_a_pick_means(repo):

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from evo.branches.runs import StoredRun
 from evo.core.errors import MachineryError
 from evo.journal.ratchet import Kept
 from evo.specs.auto import Auto
@@ -143,6 +144,31 @@ def test_a_failure_of_evos_own_still_leaves_a_night_to_go_on_with(repo):
     shelve(a=None, b=None)
     night = Auto(auto_config([]), conduct, "auto")
     assert [(each.state, each.reason) for each in night.work()] == [("waiting", "The disk is full.")] * 2
+
+
+def test_an_error_in_a_run_holds_up_its_own_spec_and_three_in_a_row_halt_the_night(repo):
+    errors = [None, "Too long.", None, "Down.", KeyError("crash"), "Still down."]
+
+    def conduct(config):
+        if isinstance(error := errors.pop(0), Exception):
+            raise error
+        return StoredRun.at(ran({}, solved=False, error=error)).result
+
+    shelve(**dict.fromkeys("abcdefg"))
+    night = Auto(auto_config([]), conduct, "auto")
+    found = night.work()
+    assert [each.state for each in found] == ["failed", "waiting", "failed", *["waiting"] * 4]
+    assert (found[1].reason, found[4].reason) == ("Too long.", "KeyError('crash')")
+    assert (found[6].reason.startswith("3 runs in a row"), night.halted, night.error) == (True, True, True)
+
+
+def test_a_skipped_test_meets_no_spec_and_buys_no_run(repo):
+    skips = "import pytest\n\ndef test_a(): ...\n\ndef test_b():\n    pytest.skip()\n"
+    commit({"test_new.py": skips})
+    shelve(all="tests: test_new.py", one="tests: test_new.py::test_a")
+    whole, one = Auto(auto_config([]), pytest.fail, "auto").work()
+    assert (whole.state, one.state) == ("unproven", "met")
+    assert "test_new.py::test_b (skipped)" in whole.reason
 
 
 def test_it_refuses_a_branch_that_is_checked_out_and_keys_that_specs_replace(repo, evo):
