@@ -73,9 +73,13 @@ class Study:
         """Where a run is. Its name in the frames is text, which a path need not be."""
         return self._digests[run][0]
 
+    def digest(self, run: str) -> Digest:
+        """What the frames know of a run."""
+        return self._digests[run][1]
+
     def keys(self, run: str) -> Row:
         """All that makes a run what it is: its task, strategy and models, its other keys, and its budget."""
-        return _printable(_keys(self._digests[run][1]))
+        return _printable(_keys(self.digest(run)))
 
     @cached_property
     def generations(self) -> pd.DataFrame:
@@ -125,7 +129,7 @@ class Study:
         for run, (folder, _) in self._digests.items():
             generation = 0
             with suppress(InputError, OSError):  # `runs` says what is wrong with it.
-                for entry in journal.read(folder):
+                for entry in journal.read(folder, Proposed, kind):
                     if entry.holds(Proposed):
                         generation = entry.data.get("generation", generation)
                     if entry.holds(kind):

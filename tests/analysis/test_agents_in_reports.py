@@ -7,7 +7,9 @@ import pytest
 
 import evo
 from evo.agents.tools.kit import ToolUse
+from evo.analysis.cautions import cautions
 from evo.analysis.labels import name_settings
+from evo.analysis.report import write_report
 from evo.analysis.reporting import pages
 from evo.analysis.reporting.findings import Findings
 from evo.analysis.result import Summary
@@ -16,6 +18,7 @@ from evo.journal import Journal, read
 from evo.journal.records import Call, Ending
 from evo.tracking import Tracker, tracking_uri
 from tests.analysis.made_up import make_run
+from tests.analysis.real import run_without_plots
 from tests.end_to_end.test_wishes import APP, BAD, FAILS, GOOD, HEALTH, LONGER, WISH
 from tests.tasks import task_folder
 
@@ -89,7 +92,7 @@ def test_a_real_run_of_a_planned_and_reviewed_wish_shows_in_its_report_and_on_th
         "critic": {"kind": "scripted", "replies": {"review": [BAD, GOOD]}},
         "coder": {"kind": "scripted", "replies": {"propose": [HEALTH, LONGER], "reproduce": FAILS}},
     }
-    result = evo.run(
+    result = run_without_plots(
         *("models=coder", "roles.plan=sage", "roles.review=critic", "window=2", "tracking=none"),
         task=task_folder(tmp_path / "app", APP, hidden=hidden),
         goal=WISH,
@@ -115,7 +118,8 @@ def test_a_real_run_of_a_planned_and_reviewed_wish_shows_in_its_report_and_on_th
         journal.append("propose/9", "", Call("coder", Request((), 0), Reply("", actions=("read ```",) * 40)))
         journal.append("review/0", "", ToolUse("search", '{"text": "x"}', "nothing"))
         journal.append("end", "again", last.parse(Ending))
-    assert "written_tests" in [each.kind for each in evo.report(result.folder).findings.cautions]
+    assert "written_tests" in [each.kind for each in cautions(evo.load(result.folder).runs)]
+    write_report(result, plots=False)
     page = (result.folder / "report.md").read_text()
     assert (page.count("  read ```\n"), "  and 25 more\n" in page) == (15, True)
     assert 'review/0:\n  search {"text": "x"}' in page

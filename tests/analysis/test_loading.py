@@ -92,7 +92,7 @@ def test_every_job_of_a_sweep_is_a_row_of_its_setting():
     assert set(runs["label"]) == {"evolve, small"}
     assert "is damaged" in runs["error"][5]
     assert runs["usd"][5] == 0.02
-    assert len(study.candidates) == 10
+    assert len(study.candidates) == 11  # All but that of the damaged line.
 
 
 @pytest.mark.parametrize(

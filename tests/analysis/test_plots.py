@@ -17,6 +17,7 @@ from evo.core.errors import InputError
 from evo.core.model import Reply, Request, Usage
 from evo.journal import Journal
 from evo.journal.records import Best, Call, Ending, Generation, Header, Proposed
+from tests.analysis.real import run_without_plots
 from tests.standin import StandIn
 from tests.tasks import FIX_CART, FIX_TAX, SHOP, block, endpoint, write
 
@@ -70,7 +71,9 @@ def merged(tmp_path_factory):
     replies = ["No edit.", broken, FIX_CART + needless, FIX_TAX]
     with StandIn(lambda _: replies.pop(0) if replies else "No edit.") as server:
         keys = [*endpoint(server), "router=fixed", "router.strong_share=0.5", "strategy.islands=1"]
-        result = evo.run(*keys, task=write(root / "shop", SHOP), window=4, workers=1, out=root / "run")
+        result = run_without_plots(
+            *keys, task=write(root / "shop", SHOP), window=4, workers=1, out=root / "run"
+        )
     return evo.load(result.folder)
 
 

@@ -10,9 +10,11 @@ import pytest
 
 import evo
 from evo.analysis import digest
+from evo.cli.main import main
 from evo.core.errors import InputError
+from tests.analysis.real import run_without_plots
 from tests.standin import StandIn
-from tests.tasks import FIX_CART, FIX_TAX, SHOP, endpoint, evo_command, write
+from tests.tasks import FIX_CART, FIX_TAX, SHOP, endpoint, write
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +25,10 @@ def results(tmp_path_factory):
     replies = iter(["No edit.", FIX_CART, FIX_TAX, *["No edit."] * 3])
     with StandIn(lambda _: next(replies)) as server:
         greedy = [*endpoint(server), "strategy.greed=1", "strategy.operators=[edit]"]
-        return [evo.run(*greedy, f"strategy.islands={n}", **keys, out=root / f"runs/{n}") for n in (1, 2)]
+        return [
+            run(*greedy, f"strategy.islands={n}", **keys, out=root / f"runs/{n}")
+            for n, run in ((1, evo.run), (2, run_without_plots))
+        ]
 
 
 def test_frames_hold_each_run_generation_and_proposal(results):
@@ -56,10 +61,10 @@ def test_the_report_holds_the_verdict_the_patch_and_three_plots(results):
         assert (folder / f"{name}.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_the_command_reports_on_one_run_and_keeps_its_patch(results):
+def test_the_command_reports_on_one_run_and_keeps_its_patch(results, capsys):
     shutil.copytree(results[0].folder, "run")
-    done = evo_command("report", "run", "--json")
-    (group,) = json.loads(done.stdout)["groups"]
+    assert main(["report", "run", "--json"]) == 0
+    (group,) = json.loads(capsys.readouterr().out)["groups"]
     assert (group["runs"], group["solve_rate"], group["solve_rate_ci"]) == (1, 1, pytest.approx([0.025, 1]))
     assert "+        amount += price" in Path("run/report.html").read_text()
     assert "(lineage.png)" in Path("run/report.md").read_text()

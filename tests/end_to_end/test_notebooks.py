@@ -2,7 +2,6 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from nbclient import NotebookClient
 
 import evo
 from evo.tracking.store import connect
@@ -45,6 +44,8 @@ def folder(tmp_path_factory):
 @pytest.mark.external
 @each_notebook
 def test_a_notebook_runs_in_a_real_kernel_on_a_smaller_study(path, folder, monkeypatch):
+    from nbclient import NotebookClient  # Slow to import, and `make test` has no use for it.
+
     monkeypatch.setenv("PYTHONPATH", str(path.parents[1]))  # One of them imports from benchmarks/.
     notebook = nbformat.read(path, as_version=4)
     for cell in notebook.cells:

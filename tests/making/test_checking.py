@@ -71,9 +71,8 @@ def test_one_unsound_task_fails_the_command(checked):
 def test_a_new_task_is_sound_and_is_never_overwritten(tmp_path, capsys):
     folder = tmp_path / "my task"
     assert main(["tasks", "new", str(folder)]) == 0
-    done = evo_command("tasks", "check", folder)
-    assert done.returncode == 0
-    assert "tests 1 -> 2 of 2; hidden failures 1 -> 0" in done.stdout
+    assert main(["tasks", "check", str(folder)]) == 0
+    assert "tests 1 -> 2 of 2; hidden failures 1 -> 0" in capsys.readouterr().out
     before = contents(write(folder, {"TASK.md": "# My own"}))
     assert main(["tasks", "new", str(folder)]) == 2
     assert contents(folder) == before

@@ -1,6 +1,3 @@
-import site
-import sys
-import venv
 from types import SimpleNamespace
 
 import pytest
@@ -12,6 +9,7 @@ from evo.repo.git import git
 from evo.tasks.drafts import write
 from evo.tasks.history import History
 from evo.tasks.mining import PATIENCE, mine
+from tests.branches.repos import own_venv
 from tests.making.histories import commit, contents, gather, maker, suite
 from tests.tasks import evo_command
 
@@ -76,15 +74,14 @@ def test_a_second_run_adds_only_what_is_missing(mined):
 
 def test_no_candidate_can_read_the_answer_through_a_borrowed_environment(tmp_path):
     repo, out = tmp_path / "twice", tmp_path / "out"
-    packages = repo / f".venv/lib/python3.{sys.version_info.minor}/site-packages"
+    commit(repo, {".gitignore": ".venv\n"})
+    packages = own_venv(repo)
     answers = [repo / "code/twice.py", repo / ".git/HEAD", packages / "twice.py"]
     blind = f"not getoutput('cat {' '.join(map(str, answers))} 2>/dev/null')"
     checks = {"tests/test_blind.py": suite("subprocess", blind=blind)}
     commit(repo, {"code/twice.py": code("x")["twice.py"]} | checks)
     commit(repo, {"code/twice.py": code("2 * x")["twice.py"]} | with_tests(one="double(1) == 2"))
-    venv.create(repo / ".venv", symlinks=True)
-    paths = f"{repo}\n{repo}/code\n{site.getsitepackages()[0]}\n"
-    write(packages, {"editable.pth": paths} | code("2 * x"))
+    write(packages, {"editable.pth": f"{repo}\n{repo}/code\n"} | code("2 * x"))
     [made] = gather(mine(maker(out), repo, 1))
     assert made.state == "made", made
     assert load_task(str(out / made.name)).ignore == ("tests/test_twice.py::test_never",)

@@ -11,6 +11,7 @@ from evo.repo import load_task
 from evo.repo.git import git
 from evo.tasks.instances import Instance, missing, read_instances
 from evo.tasks.swe_bench import import_swe_bench
+from tests.analysis.real import run_without_plots
 from tests.making.histories import commit, gather, maker, suite
 from tests.standin import StandIn
 from tests.tasks import block, endpoint, evo_command, prompt
@@ -89,7 +90,7 @@ def run_on_the_instance(given, out, reply):
     test = "```\nimport greet\n\ndef test_it():\n    assert 'hello' in open(greet.__file__).read()\n```"
     with StandIn(lambda request: test if "Write the test file" in prompt(request) else reply) as server:
         task = given.root / "out" / ID
-        return evo.run(*endpoint(server), task=task, out=out, window=1, budget={"candidates": 3})
+        return run_without_plots(*endpoint(server), task=task, out=out, window=1, budget={"candidates": 3})
 
 
 def test_a_blind_run_goes_by_model_written_tests_and_hands_in_all_of_its_patch(given, tmp_path):

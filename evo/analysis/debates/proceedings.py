@@ -35,21 +35,20 @@ class Proceedings:
     @classmethod
     def of(cls, folder: Path) -> "Proceedings | None":
         """The last debate of the run in `folder`, if it had one."""
-        if not (debates := list(journal.read(folder, Debate))):
-            return None
+        debate = None
         speeches: dict[str, Speech] = {}
         end = Adjourned(agreed=False, degraded=(UNFINISHED,))
-        for entry in journal.read(folder):
+        for entry in journal.read(folder, Debate, Speech, Adjourned):
             if entry.holds(Debate):
-                speeches.clear()
+                debate, speeches = entry.parse(Debate), {}
             elif entry.holds(Speech):
                 speeches[entry.place] = entry.parse(Speech)
-            elif entry.holds(Adjourned):
+            else:
                 end = entry.parse(Adjourned)
+        if debate is None:
+            return None
         places = sorted(speeches, key=lambda at: (speeches[at].round is None, int(at.rpartition("/")[2])))
-        return cls(
-            debates[-1].parse(Debate), tuple(speeches[at] for at in places), **vars(end), folder=folder
-        )
+        return cls(debate, tuple(speeches[at] for at in places), **vars(end), folder=folder)
 
     @property
     def verdict(self) -> str:

@@ -1,6 +1,5 @@
 """The list of runs."""
 
-import fcntl
 import os
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -61,20 +60,10 @@ def _row(folder: Path, digest: Digest) -> Row:
 def _outcome(folder: Path, digest: Digest) -> str:
     status: str = digest.run["status"]
     if status != "finished":
-        return "running" if _is_held(folder) else status
+        return "running" if journal.is_held(folder) else status
     if digest.plan_only:
         return "planned"
     return "solved" if digest.accepted else "refuted" if digest.run["solved"] else "unsolved"
-
-
-def _is_held(folder: Path) -> bool:
-    """A run locks its journal for as long as it lives."""
-    try:
-        with (folder / journal.FILE_NAME).open("rb") as file:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except OSError as error:
-        return isinstance(error, BlockingIOError)
-    return False
 
 
 def _printable(value: object) -> object:

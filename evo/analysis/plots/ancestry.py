@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from evo import journal
 from evo.analysis.plots import canvas, style
 from evo.analysis.study import Study
-from evo.journal.records import Ending, Minimised
+from evo.journal.records import Ending
 
 _OPERATORS = ("edit", "repair", "crossover", "minimise", "start")
 """Each has the look of its place here in every plot. A strategy's own come after them."""
@@ -73,13 +73,12 @@ def _family(study: Study, judged: pd.DataFrame, y: str) -> dict[str, _Ancestor]:
     winner = _leader(judged, start.value)
     run = study.runs.iloc[0]
     if run["status"] == "finished":
-        folder, leader = study.folder(run["run"]), winner
-        winner = list(journal.read(folder, Ending))[-1].parse(Ending).best.id
+        leader, unminimised = winner, study.digest(run["run"]).winner
+        winner = list(journal.read(study.folder(run["run"]), Ending))[-1].parse(Ending).best.id
         if winner not in known and not any(winner in each.parents for each in known.values()):
-            sources = {each.data["smallest"]: each.data["winner"] for each in journal.read(folder, Minimised)}
-            # Without that record, all that is known is that the strategy made it after its last proposal.
-            operator, parent = ("minimise", sources[winner]) if winner in sources else ("handed in", leader)
-            known[winner] = _Ancestor(operator, (parent,), run["candidates"] * 1.05, run[y])
+            # Unless it was minimised, all that is known is that the strategy made it after its last proposal.
+            operator, parent = ("handed in", leader) if unminimised == winner else ("minimise", unminimised)
+            known[winner] = _Ancestor(operator, (str(parent),), run["candidates"] * 1.05, run[y])
     family: dict[str, _Ancestor] = {}
     waiting = [winner]
     while waiting:

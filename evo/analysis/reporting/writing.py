@@ -8,7 +8,6 @@ from pathlib import Path
 
 from evo import journal
 from evo.analysis import figures as drawing
-from evo.analysis.distilling import distil
 from evo.analysis.document import Block, Table, to_csv, to_latex, to_markdown
 from evo.analysis.document.page import to_html
 from evo.analysis.report import run_page
@@ -109,7 +108,8 @@ def _of_a_run(
 ) -> list[Block]:
     beneath = "" if folder.samefile(result.folder) else PARTS
     pictures = drawing.draw(findings.study, drawing.OF_A_RUN, folder, beneath, kinds)
-    return [*run_page(result, distil(result.folder), pictures), *pages.pick(tables, "models", "stages")]
+    digest = findings.study.digest(findings.study.runs["run"][0])
+    return [*run_page(result, digest, pictures), *pages.pick(tables, "models", "stages")]
 
 
 def _of_a_study(
@@ -127,10 +127,7 @@ def _single_result(source: Path, study: Study) -> Result | None:
     """The result of the run in `source` itself, if there is no other and it has ended."""
     if len(study.runs) > 1 or study.runs["stop_reason"].isna().all() or not (source / "best.patch").exists():
         return None
-    summary = Summary(source)
-    for entry in journal.read(source):
-        summary(entry)
-    return summary.result
+    return Summary(source).read().result
 
 
 def _write_table(folder: Path, table: Table) -> None:
