@@ -72,6 +72,5 @@ def spent(run: Path) -> Spent | None:
         return None
     summary = Summary(run)
     with suppress(InputError):  # A damaged journal fails its own job.
-        for entry in journal.read(run):
-            summary(entry)
+        summary.read()
     return summary.spent
