@@ -46,11 +46,8 @@ def _statements(source: Source) -> list[Fragment]:
             heads = _heads(source, block)
             for previous, statement, following in zip(heads, block, heads[2:], strict=False):
                 short = last_line(statement) - statement.lineno < MAX_LINES
-                if (
-                    short
-                    and not is_docstring(statement)
-                    and not isinstance(statement, FunctionNode | ast.Pass)
-                ):
+                idle = is_docstring(statement) or isinstance(statement, FunctionNode | ast.Pass)
+                if short and not idle:
                     names = names_in(ast.walk(statement))
                     found.append(Fragment(source.unindented(statement), names, previous, following))
     return found
