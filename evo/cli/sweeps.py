@@ -10,7 +10,6 @@ from rich.progress_bar import ProgressBar
 from rich.table import Table
 
 from evo.analysis.result import count, dollars
-from evo.cli.reports import show
 from evo.cli.terminal import console, harmless, say, short
 from evo.experiment.composer import Composer
 from evo.sweeps import Outcome, Planned, Sweep, View
@@ -27,6 +26,8 @@ def run_sweep(composer: Composer) -> int:
     if sweep.options.dry_run:
         _dry_run(sweep, view)
     else:
+        from evo.cli.reports import show  # A dry run needs no pandas.
+
         done = sum(bool(each.result) for each in sweep.outcomes.values())
         earlier = f", {done:,} of them done before" if done else ""
         say(f"{count(len(sweep.jobs), 'job')} in {short(sweep.root)}{earlier}", "bold")

@@ -25,7 +25,7 @@ from omegaconf.errors import OmegaConfBaseException
 from evo.core.errors import InputError, did_you_mean
 from evo.experiment import env_file, evo_yaml, named_agents
 from evo.experiment.evo_yaml import EvoYaml
-from evo.experiment.layers import LayeredLoader
+from evo.experiment.layers import LayeredLoader, known_keys
 from evo.experiment.own_configs import checked_folder
 from evo.experiment.settings import Config, flatten
 from evo.repo.bundled import bundled
@@ -186,9 +186,7 @@ class Composer:
         groups = self.hydra.config_loader.list_groups("")
         chosen = [values[0] for key, values in self.axes(self.overrides).items() if key in groups]
         composed = self._compose(chosen)
-        config = OmegaConf.to_container(composed)
-        known = [key for key in flatten(config) if not re.search(r"^hydra\.|_target_$", key)]
-        key = unknown[1]
+        key, known = unknown[1], known_keys(composed)
         if key.startswith("models.") and composed.hydra.runtime.choices.models == "offline":
             return f"{key} is not a key of models=offline. Name a preset too, such as models=endpoint."
         return f"{key} is not a known key. {did_you_mean(key, {*known, *groups} - {'hydra'})}"

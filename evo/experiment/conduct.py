@@ -2,10 +2,12 @@
 
 import asyncio
 import uuid
-from collections.abc import Callable
-from contextlib import AbstractContextManager, AsyncExitStack, ExitStack, closing, nullcontext
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager, AsyncExitStack, ExitStack, closing, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 from evo import edits
@@ -22,6 +24,7 @@ from evo.experiment.settings import Config
 from evo.experiment.teams import briefed
 from evo.experiment.tuning import tuned
 from evo.journal import cannot_write, read
+from evo.journal.debates import Debate
 from evo.journal.ratchet import Kept, leading_to
 from evo.journal.records import CUT_SHORT
 from evo.repo import export_patch, scratch_folder
@@ -63,12 +66,15 @@ def conduct(
         if _is_finished(plan, folder):
             when_ready()
         else:
-            with watch(plan, folder) as person, briefed(plan, folder, person) as ready:
-                finish = interrupts.run(
-                    partial(_search, ready, folder, scratch, when_ready, person, interrupts)
-                )
+            with (
+                _plot_loader(wanted=plots) as when_chosen,
+                watch(plan, folder) as person,
+                briefed(plan, folder, person) as ready,
+            ):
+                search = partial(_search, ready, folder, scratch, when_ready, when_chosen, person, interrupts)
+                finish = interrupts.run(search)
             _save(finish, plan, folder)
-        result = publish(folder.summary, plots=plots)
+        result = publish(folder.summary, plots=plots, debate=folder.holds(Debate))
         if finish and finish.crash:
             finish.crash.add_note(f"The run is saved in {folder.path}, and can be resumed.")
             raise finish.crash
@@ -86,11 +92,22 @@ def _is_finished(plan: Plan, folder: RunFolder) -> bool:
     return ending.budget == vars(plan.settings.budget) and (folder.path / "best.patch").exists()
 
 
+@contextmanager
+def _plot_loader(*, wanted: bool) -> Iterator[Callable[[], object]]:
+    """Gives a call that loads pandas and matplotlib on a thread, beside the winner's last test runs.
+
+    Any sooner, it would slow the search. The block waits for it: threads that import one package can clash.
+    """
+    with ThreadPoolExecutor(1, thread_name_prefix="evo-plots") as thread:
+        yield lambda: wanted and thread.submit(import_module, "evo.analysis.figures")
+
+
 async def _search(
     plan: Plan,
     folder: RunFolder,
     scratch: Path,
     when_ready: Callable[[], None],
+    when_chosen: Callable[[], object],
     person: Person | None,
     interrupts: Interrupts,
     stack: AsyncExitStack,
@@ -100,7 +117,7 @@ async def _search(
         person = Either(folder.inbox, person)
     arena = await get_ready(plan, folder, scratch, stack)
     when_ready()
-    return await Search(replace(arena, person=person)).finish()
+    return await Search(replace(arena, person=person)).finish(when_chosen)
 
 
 def _save(finish: Finish | None, plan: Plan, folder: RunFolder) -> None:
@@ -121,7 +138,7 @@ def _write_patches(finish: Finish, plan: Plan, folder: RunFolder) -> None:
     for each in finish.finalists:
         patch = best if each is finish.best else export_patch(plan.snapshot, each.candidate)
         folder.write(f"finalists/{each.id}.patch", patch)
-    gains = (entry.parse(Kept) for entry in read(folder.path, Kept))
+    gains = [entry.parse(Kept) for entry in read(folder.path, Kept)] if folder.holds(Kept) else []
     for gain in leading_to(finish.best.id, gains):
         so_far = edits.unpack(plan.snapshot, gain.hunks)
         folder.write(f"gains/{gain.candidate}.patch", export_patch(plan.snapshot, so_far))
@@ -129,16 +146,18 @@ def _write_patches(finish: Finish, plan: Plan, folder: RunFolder) -> None:
         folder.write("tests.patch", export_patch(plan.snapshot, Candidate(plan.snapshot, finish.written)))
 
 
-def publish(summary: Summary, *, plots: bool) -> Result:
-    """Write result.json and report.md for a run that has ended."""
+def publish(summary: Summary, *, plots: bool, debate: bool = False) -> Result:
+    """Write result.json and report.md for a run that has ended; and the transcript, if it had a `debate`."""
     result = summary.result
     assert result, "The journal ends with an ending."
     write_whole(summary.folder / "result.json", result.to_json().encode())
-    from evo.analysis.debates import save_beside
-    from evo.analysis.report import write_report  # pandas and matplotlib take a second to load.
+    from evo.analysis.report import write_report
 
     try:
-        save_beside(summary.folder)
+        if debate:
+            from evo.analysis.debates import save_beside
+
+            save_beside(summary.folder)
         write_report(result, plots=plots)
     except OSError as error:
         raise cannot_write(summary.folder / "report.md", error) from error

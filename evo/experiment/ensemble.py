@@ -220,7 +220,7 @@ def nodes(settings: Settings) -> Iterator[tuple[Tier | Role, str, Config]]:
         if isinstance(name := settings.models.get(tier), str):
             yield tier, *named(name)
             continue
-        node, key = section(settings.models, tier), f"models.{tier}"
+        node, key = section(settings.models, tier, "models."), f"models.{tier}"
         if node.get("name", "") is None:
             continue
         yield tier, key, dict(node)

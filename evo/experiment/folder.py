@@ -15,7 +15,7 @@ import yaml
 from evo import journal
 from evo.analysis.result import Summary
 from evo.core.errors import InputError
-from evo.experiment.files import write_whole
+from evo.experiment.files import resolved, write_whole
 from evo.experiment.inbox import Inbox
 from evo.experiment.plan import RUNS, Plan
 from evo.experiment.settings import Config
@@ -36,9 +36,10 @@ class RunFolder:
     """A run's folder, with its journal open. An existing run is continued, and never overwritten."""
 
     def __init__(self, plan: Plan) -> None:
-        self.path = Path(plan.settings.out or Path(RUNS, plan.name)).expanduser().resolve()
+        self.path = resolved(plan.settings.out or Path(RUNS, plan.name))
         self._config = yaml.safe_dump(plan.config, sort_keys=False, allow_unicode=True).encode()
         self._unused = False
+        self._kinds: set[str] = set()
         self.summary, self.inbox = Summary(self.path), Inbox(self.path)
         try:
             require_own(self.path)
@@ -47,7 +48,7 @@ class RunFolder:
             if not (self.path / journal.FILE_NAME).exists() and any(self.path.iterdir()):
                 raise InputError(f"out: {self.path} holds other files. Name a new or an empty folder.")
             self.inbox.forget_stop()
-            self.journal = Journal(self.path, self.summary)
+            self.journal = Journal(self.path, self.summary, lambda entry: self._kinds.add(entry.kind))
             self.journal.listen(self.inbox.tidy)
         except OSError as error:
             raise InputError(f"out: cannot write to {self.path}: {error.strerror}.") from None
@@ -57,6 +58,10 @@ class RunFolder:
         except BaseException:
             self.close()
             raise
+
+    def holds(self, kind: type) -> bool:
+        """Whether the journal has a record of this `kind`. It is not read again."""
+        return kind.__name__ in self._kinds
 
     def write(self, name: str, content: bytes) -> None:
         """Replace one of its files."""

@@ -2,11 +2,9 @@
 
 import logging
 import math
-import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
@@ -19,6 +17,8 @@ from omegaconf import DictConfig, OmegaConf
 
 from evo.core.errors import InputError, did_you_mean
 from evo.experiment.evo_yaml import GROUPS, OF_THE_TASK, EvoYaml
+from evo.experiment.files import resolved
+from evo.experiment.overrides import escaped
 from evo.experiment.settings import Config, flatten
 from evo.repo import bundled_tasks
 
@@ -110,10 +110,7 @@ class LayeredLoader(ConfigLoaderImpl):
             elif key in OF_THE_TASK and not _is_own(file, stronger):
                 continue
             for unknown in _merge(config, {key: value}, "", opened="." in (meant.get(key) or "")):
-                known = {
-                    name for name in flatten(_plain(config)) if not re.search(r"^hydra\.|_target_$", name)
-                }
-                hint = did_you_mean(unknown, {*known, *GROUPS, *map(str, config)} - {"hydra"})
+                hint = did_you_mean(unknown, {*known_keys(config), *GROUPS, *map(str, config)} - {"hydra"})
                 if key in meant or key not in GROUPS or not self._may_differ(file, stronger):
                     preset = f" If it is another preset's, name that with {key}.preset." * (key in GROUPS)
                     raise InputError(f"{file.path}: {unknown} is not a known key. {hint}{preset}")
@@ -129,6 +126,11 @@ class LayeredLoader(ConfigLoaderImpl):
         return any(each.choices for each in later) or not stronger.keys().isdisjoint([*GROUPS, "experiment"])
 
 
+def known_keys(config: DictConfig) -> list[str]:
+    """The dotted keys to offer in place of a mistyped one."""
+    return [key for key in flatten(_plain(config)) if not re.search(r"^hydra\.|_target_$", key)]
+
+
 def _merge(node: DictConfig, values: Config, prefix: str, *, opened: bool = False) -> list[str]:
     """Set `values` in `node`, and return the keys that it lacks."""
     unknown: list[str] = []
@@ -136,13 +138,12 @@ def _merge(node: DictConfig, values: Config, prefix: str, *, opened: bool = Fals
         present = dict(node.items_ex(resolve=False))
         old, is_section = present.get(key), isinstance(value, dict)
         is_whole = is_section and not value.keys().isdisjoint(["_target_", "kind"])
+        is_bare_heading = not prefix and value is None and isinstance(old, DictConfig)
         if key not in present and not (_OPEN.fullmatch(prefix) or (prefix and (opened or is_whole))):
             unknown += flatten({key: value or None}, prefix)
         elif isinstance(old, DictConfig) and is_section and not is_whole:
             unknown += _merge(old, value, f"{prefix}{key}.", opened=opened)
-        elif (
-            prefix or value is not None or not isinstance(old, DictConfig)
-        ):  # Not a heading that stands alone.
+        elif not is_bare_heading:
             node[key] = _literal(value)
     return unknown
 
@@ -152,7 +153,7 @@ def _literal(value: Any) -> Any:
         return {key: _literal(each) for key, each in value.items()}
     if isinstance(value, list):
         return list(map(_literal, value))
-    return re.sub(r"(\\*)\$\{", r"\1\1\\${", value) if isinstance(value, str) else value
+    return escaped(value) if isinstance(value, str) else value
 
 
 def _apply_profile(profile: DictConfig, config: DictConfig) -> None:
@@ -171,11 +172,7 @@ def _is_own(file: EvoYaml, stronger: Config) -> bool:
     if (task := stronger.get("task")) is None:
         return not stronger.get("suite")
     own, task = str(file.keys.get("task")), str(task)
-    return task == own or (task not in bundled_tasks() and _folder(task) == _folder(own))
-
-
-def _folder(name: str) -> Path:
-    return Path(os.path.expanduser(name)).resolve()  # noqa: PTH111  Path's own raises on an unknown ~user.
+    return task == own or (task not in bundled_tasks() and resolved(task) == resolved(own))
 
 
 def _values(overrides: Sequence[str]) -> Config:

@@ -61,5 +61,9 @@ def _value(value: object) -> str:
 
 
 def _text(text: str) -> str:
-    not_interpolated = re.sub(r"(\\*)\$\{", r"\1\1\\${", text)
-    return str(QuotedString(not_interpolated, Quote.single).with_quotes())
+    return str(QuotedString(escaped(text), Quote.single).with_quotes())
+
+
+def escaped(text: str) -> str:
+    """`text` as OmegaConf must be given it, so that ``${...}`` is not interpolated."""
+    return re.sub(r"(\\*)\$\{", r"\1\1\\${", text)

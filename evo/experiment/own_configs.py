@@ -7,6 +7,7 @@ from pathlib import Path
 import yaml
 
 from evo.core.errors import InputError
+from evo.experiment.files import resolved
 from evo.repo.bundled import bundled
 
 log = logging.getLogger(__name__)
@@ -14,7 +15,7 @@ log = logging.getLogger(__name__)
 
 def checked_folder(config_dir: str) -> Path:
     """The absolute path of `config_dir`. The files at its top and in evo's config groups are looked at."""
-    folder = Path(config_dir).expanduser().resolve()
+    folder = resolved(config_dir)
     if not folder.is_dir():
         raise InputError(f"--config-dir: there is no folder {folder}.")
     built_in = bundled("configs")

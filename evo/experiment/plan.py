@@ -10,6 +10,7 @@ from evo.core.candidate import Candidate, digest
 from evo.core.errors import InputError
 from evo.core.task import Task
 from evo.experiment.ensemble import Ensemble, assemble
+from evo.experiment.files import resolved
 from evo.experiment.own_code import own_code
 from evo.experiment.settings import Config, Settings, flatten
 from evo.knowledge import Documents, locate, read_documents
@@ -93,8 +94,18 @@ def affects_result(key: str) -> bool:
 
 def identifying(config: Config) -> Config:
     """The keys that a resumed run must keep."""
-    keys = flatten(config).items()
-    return {key: value for key, value in keys if affects_result(key) and not _ONLY_NAMES.fullmatch(key)}
+    return {
+        key: list(map(_pooled, value)) if key.endswith(".pool") and isinstance(value, list) else value
+        for key, value in flatten(config).items()
+        if affects_result(key) and not _ONLY_NAMES.fullmatch(key)
+    }
+
+
+def _pooled(member: object) -> object:
+    """Without its rate limits and the like, which a sweep shares out among the jobs that are left."""
+    if not isinstance(member, dict):
+        return member
+    return {key: value for key, value in member.items() if affects_result(f"models.fast.{key}")}
 
 
 def make_plan(config: Config, scratch: Path) -> Plan:
@@ -104,7 +115,7 @@ def make_plan(config: Config, scratch: Path) -> Plan:
     start = _patch_file(settings.start)
     ensemble = assemble(settings)
 
-    outputs = [Path(each).expanduser().resolve() for each in (RUNS, settings.out or RUNS)]
+    outputs = [resolved(each) for each in (RUNS, settings.out or RUNS)]
     snapshot = Snapshot(task.repo, scratch / "snapshot", leave_out=outputs)
     if settings.task_version not in (None, task_version(task_hashes(task, snapshot))):
         newest = max(snapshot, key=lambda path: (task.repo / path).lstat().st_mtime)
@@ -128,9 +139,7 @@ def make_plan(config: Config, scratch: Path) -> Plan:
 
 def _absolute(config: Config, settings: Settings, task: Task) -> Config:
     """With absolute paths, the stored config means the same from any working folder."""
-    prompts = config["prompts"] | {
-        "dir": settings.prompts.dir and str(Path(settings.prompts.dir).expanduser().resolve())
-    }
+    prompts = config["prompts"] | {"dir": settings.prompts.dir and str(resolved(settings.prompts.dir))}
     named = settings.task if settings.task in bundled_tasks() else str(task.folder or task.repo)
     start = _patch_file(settings.start)
     # Like a sweep's other processes, a resume takes the hashes that are there, and so outlives a bug fix.
@@ -145,7 +154,7 @@ def _absolute(config: Config, settings: Settings, task: Task) -> Config:
 def _patch_file(start: str | None) -> Path | None:
     if start is None:
         return None
-    path = Path(start).expanduser().resolve()
+    path = resolved(start)
     path = path / "best.patch" if path.is_dir() else path
     if not path.is_file():
         raise InputError(f"start: there is no file {path}. Name a patch, or the folder of a finished run.")

@@ -14,7 +14,6 @@ from joblib import cpu_count
 
 from evo import journal
 from evo.analysis.finding import find_runs
-from evo.analysis.reporting import report
 from evo.analysis.result import REGRADE, Summary
 from evo.core.awaiting import all_of
 from evo.core.candidate import Candidate
@@ -22,6 +21,7 @@ from evo.core.errors import EvoError, InputError
 from evo.core.evaluation import Evaluation
 from evo.evaluation import Cascade, judging
 from evo.experiment.conduct import publish
+from evo.experiment.files import resolved
 from evo.experiment.folder import read_config
 from evo.experiment.interrupts import Interrupts
 from evo.experiment.plan import task_hashes, task_version
@@ -71,7 +71,7 @@ def regrade(
     """Grade each run at or beneath `root`, and `show` it once that is done. `task` is where tasks are now."""
     if sandbox not in ("auto", "none"):
         raise InputError(f"sandbox cannot be {sandbox!r}. Choose from: auto, none.")
-    found = find_runs(root.expanduser().resolve(), keep=False)
+    found = find_runs(resolved(root), keep=False)
     places = _places(task, {each.run["task"] for each in found.values() if "task" in each.run})
     done: dict[Path, Regrade] = {}
 
@@ -96,6 +96,8 @@ def regrade(
         raise KeyboardInterrupt("The grades so far are saved.")
     for sweep in sorted({folder.parent for folder, each in done.items() if each.changed}):
         if (sweep / "report.html").exists():
+            from evo.analysis.reporting import report  # It loads pandas.
+
             report(sweep)
     return [done[folder] for folder in found]
 

@@ -10,13 +10,14 @@ from hydra.errors import HydraException
 
 from evo.core.errors import InputError, did_you_mean
 from evo.experiment import env_file
+from evo.experiment.files import resolved
 from evo.experiment.folder import read_config, require_own
 from evo.experiment.settings import Config, flatten
 
 
 def config_to_resume(folder: Path, overrides: Sequence[str]) -> Config:
     """The run's own config with `overrides`. One that changes the result is refused later."""
-    folder = folder.expanduser().resolve()
+    folder = resolved(folder)
     config: Config = read_config(folder) | {"out": str(folder)}
     require_own(folder)
     env_file.load_all()

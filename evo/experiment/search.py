@@ -1,6 +1,7 @@
 """One run's search, from its plan to the hidden grade."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -38,13 +39,14 @@ class Search:
         self._given = self._arena = arena
         self._settings = arena.plan.settings
 
-    async def finish(self) -> Finish:
+    async def finish(self, when_chosen: Callable[[], object]) -> Finish:
         """Run the strategy, then confirm and grade its one candidate. If that is cut short, say why."""
         try:
             if reason := await self._prepare():
                 return self._finish(reason)
             run = self._arena.run
             winner = await run.follow(self, self._arena.start)
+            when_chosen()
             reason = run.stop_reason
             if winner.evaluation.passed:
                 winner = await run.confirm(winner, final=True)

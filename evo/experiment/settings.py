@@ -112,15 +112,14 @@ class Settings:
     @property
     def stages(self) -> dict[str, Stage]:
         """The cascade's stages in order, less those that are null or have `enabled: false`."""
-        nodes = {
-            name: dict(section(self.cascade, name)) for name, node in self.cascade.items() if node is not None
-        }
-        on = [
-            name
-            for name, node in nodes.items()
-            if build(_is_on, {"enabled": node.pop("enabled", True)}, f"cascade.{name}.")
-        ]
-        return {name: component(nodes[name], f"cascade.{name}") for name in on}
+        stages = {}
+        for name in (name for name, node in self.cascade.items() if node is not None):
+            node = dict(section(self.cascade, name, "cascade."))
+            if not isinstance(enabled := node.pop("enabled", True), bool):
+                raise InputError(f"cascade.{name}.enabled cannot be {enabled!r}. Write true or false.")
+            if enabled:
+                stages[name] = component(node, f"cascade.{name}")
+        return stages
 
     @property
     def worker_count(self) -> int:
@@ -130,13 +129,10 @@ class Settings:
         return self.workers or min(cores, self.window)
 
 
-def _is_on(enabled: bool) -> bool:
-    return enabled
-
-
-def section(config: Mapping[str, Any], key: str) -> Config:
-    """The keys beneath `key`."""
+def section(config: Mapping[str, Any], key: str, prefix: str = "") -> Config:
+    """The keys beneath `key`. `prefix` begins it in an error."""
     if not isinstance(node := config.get(key), dict):
+        key = prefix + key
         raise InputError(f"{key} cannot be {node!r}. Set the keys beneath it, as in {key}.KEY=VALUE.")
     return node
 

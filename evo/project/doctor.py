@@ -30,7 +30,13 @@ from evo.repo import load_task, scratch_folder
 from evo.repo.git import git
 from evo.tracking import store
 
-_EXTRAS = {"grpc": "grpc_tools", "local": "llama_cpp", "ray": "ray", "slurm": "submitit"}
+_EXTRAS = {
+    "grpc": "grpc_tools",
+    "knowledge": "onnxruntime",
+    "local": "llama_cpp",
+    "ray": "ray",
+    "slurm": "submitit",
+}
 
 
 def examine(overrides: Sequence[str], config_dir: str | None = None) -> Iterator[Check]:
@@ -118,7 +124,7 @@ async def _tests(settings: Settings, kind: sandbox.Kind, *, offline: bool) -> st
 def _tracking(settings: Settings) -> str:
     if settings.tracking == "none":
         return "off"
-    if not os.environ.get("MLFLOW_TRACKING_URI") and not Path("mlflow.db").exists():
+    if not os.environ.get("MLFLOW_TRACKING_URI") and not Path(store.FILE_NAME).exists():
         if not os.access(".", os.W_OK):
             raise InputError("The working folder cannot take mlflow.db. Set MLFLOW_TRACKING_URI.")
         return "the first run makes mlflow.db in the working folder"

@@ -16,6 +16,7 @@ from evo.core.candidate import digest
 from evo.core.errors import InputError
 from evo.core.validation import build
 from evo.experiment.composer import MAX_JOBS, Composer
+from evo.experiment.files import resolved
 from evo.experiment.overrides import from_command_line, from_python
 from evo.experiment.plan import affects_result
 from evo.experiment.settings import Config, section
@@ -91,7 +92,7 @@ class Grid:
         }
         name = Path(first.hydra.runtime.choices.get("experiment") or "sweep").name
         default = Path(first.hydra.sweep.dir, f"{name}-{digest(keys)[:8]}")
-        return Path(first.out or default).expanduser().resolve()
+        return resolved(first.out or default)
 
     def _suite(self, suite: object, in_file: dict[str, list[str]]) -> dict[str, list[str]]:
         if suite and "task" in (self._typed if "suite" in self._typed else in_file):

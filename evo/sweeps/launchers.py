@@ -23,6 +23,7 @@ from joblib import cpu_count
 from omegaconf import DictConfig, OmegaConf
 
 from evo.core.errors import InputError
+from evo.experiment.overrides import escaped
 from evo.experiment.own_code import typed_in
 from evo.sweeps import shares
 from evo.sweeps.errands import Errand
@@ -58,7 +59,7 @@ class HydraLauncher:
         if self.kind not in _CPUS_KEY:
             raise InputError("hydra/launcher must be basic, ray, submitit_slurm or submitit_local.")
         self.config = deepcopy(config)
-        self.config.hydra.sweep.dir = str(root).replace("${", r"\${")
+        self.config.hydra.sweep.dir = escaped(str(root))
         self.wanted = root / ".hydra" / f"wanted-{uuid.uuid4().hex}"
         self._started = started
         self._closed = False
@@ -106,9 +107,7 @@ class HydraLauncher:
                 config=config,
             )
             return cast("Outcome", launcher.launch([[]], initial_job_idx=0)[0].return_value)
-        except (
-            Exception
-        ) as error:  # Each launcher has its own, for a job that died, timed out or was refused.
+        except Exception as error:  # Each launcher has its own, for a job that died or was refused.
             lines = str(error).strip().splitlines()
             cause = "\n".join([*lines[:2], *lines[2:][-8:]])
             begun = Path(planned.config["out"]).exists()

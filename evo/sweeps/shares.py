@@ -63,7 +63,7 @@ def lane_count(jobs: Sequence[Planned], asked: int | None) -> int:
 
 def with_share(planned: Planned, lanes: int) -> Planned:
     """The job with its share of the cores and of each model's rate limits. Neither changes a result."""
-    config = planned.config | {"models": _divided(planned.config["models"], lanes)}
+    config = planned.config | {key: _divided(planned.config[key], lanes) for key in ("models", "agents")}
     if config["executor"]["_target_"].endswith(".LocalExecutor"):
         config["workers"] = config["workers"] or min(max(cpu_count() // lanes, 1), config["window"])
     return replace(planned, config=config)

@@ -6,9 +6,8 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
-from evo.analysis.reporting import Report, report
 from evo.analysis.result import Result, count
 from evo.core.errors import InputError
 from evo.experiment.composer import Composer
@@ -19,6 +18,9 @@ from evo.sweeps.jobs import Outcome, Planned, plan_jobs
 from evo.sweeps.lanes import open_lanes
 from evo.sweeps.launchers import open_launcher
 from evo.tracking import Parent, SweepTracker
+
+if TYPE_CHECKING:
+    from evo.analysis.reporting import Report
 
 log = logging.getLogger(__name__)
 
@@ -86,8 +88,10 @@ class Sweep:
         most = shares.most_dollars(planned)
         return most if most == math.inf else max(most - self._charged.get(planned.job.folder, 0), 0)
 
-    def run(self, view: View) -> Report:
+    def run(self, view: View) -> "Report":
         """Do the jobs that are left, and write the report. After Ctrl-C the jobs under way are saved."""
+        from evo.analysis.reporting import report  # Each lane imports this package, and needs no pandas.
+
         with folder.claimed(self.root):
             self._look()  # Another process may have had the folder since.
             self._write_roster()

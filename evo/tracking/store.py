@@ -3,17 +3,21 @@
 import os
 import re
 import warnings
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from filelock import FileLock
+
+from evo.core.errors import EvoError
+from evo.repo.git import git
 
 if TYPE_CHECKING:
     from mlflow import MlflowClient
     from mlflow.entities import Run
 
 EXPERIMENT = "evo"
+FILE_NAME = "mlflow.db"
 _SWITCHES = {
     "MLFLOW_DISABLE_TELEMETRY": "true",
     "MLFLOW_MODEL_CATALOG_URI": "",
@@ -25,7 +29,7 @@ _SWITCHES = {
 
 def tracking_uri() -> str:
     """`MLFLOW_TRACKING_URI`, or else mlflow.db in the working folder."""
-    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{Path.cwd() / 'mlflow.db'}"
+    return os.environ.get("MLFLOW_TRACKING_URI") or f"sqlite:///{Path.cwd() / FILE_NAME}"
 
 
 def connect(uri: str) -> tuple["MlflowClient", str]:
@@ -54,13 +58,28 @@ def _creation_lock(uri: str) -> AbstractContextManager[object]:
     if not uri.startswith("sqlite:///"):
         return nullcontext()
     store = Path(uri.removeprefix("sqlite:///"))
-    if store != Path.cwd() / "mlflow.db":
+    if store != Path.cwd() / FILE_NAME:
         return FileLock(f"{store}.lock")
     # MLflow's folder of artifacts. The working folder is often the user's repository, which must stay clean.
     artifacts = Path("mlruns")
     artifacts.mkdir(exist_ok=True)
-    (artifacts / ".gitignore").write_text("*\n")
+    with suppress(FileExistsError), (artifacts / ".gitignore").open("x") as file:
+        file.write("*\n")
+    if not store.exists():
+        _hide_from_git(store)
     return FileLock(artifacts / "store.lock")
+
+
+def _hide_from_git(store: Path) -> None:
+    """Name it in .git/info/exclude, which unlike a .gitignore is no file of the project's."""
+    with suppress(EvoError, OSError):  # There is no repository, or it is read-only.
+        found = git(store.parent, "rev-parse", "--git-path", "info/exclude", personal=True)
+        exclude = store.parent / os.fsdecode(found).removesuffix("\n")
+        exclude.parent.mkdir(exist_ok=True)
+        with exclude.open("a+b") as file:
+            file.seek(0)
+            if FILE_NAME.encode() not in file.read().splitlines():
+                file.write(f"\n# MLflow's store, which evo has made.\n{FILE_NAME}\n".encode())
 
 
 def cause(error: BaseException) -> str:
