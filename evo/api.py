@@ -17,7 +17,7 @@ from evo.experiment.settings import Config
 if TYPE_CHECKING:
     from evo.analysis.debates import Proceedings
     from evo.analysis.study import Study
-    from evo.experiment.regrade import Regrade
+    from evo.experiment.grader import Regrade
 
 
 def run(*overrides: str, config_dir: str | None = None, **keys: object) -> Result:

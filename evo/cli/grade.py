@@ -5,7 +5,8 @@ from argparse import Namespace
 
 from evo.analysis.result import count
 from evo.cli.terminal import console, say, short
-from evo.experiment.regrade import Regrade, regrade
+from evo.experiment.grader import Regrade
+from evo.experiment.regrade import regrade
 from evo.journal.records import Ending
 
 _NAMED = 3

@@ -47,8 +47,8 @@ class RunFolder:
             self.path.mkdir(parents=True, exist_ok=True)
             if not (self.path / journal.FILE_NAME).exists() and any(self.path.iterdir()):
                 raise InputError(f"out: {self.path} holds other files. Name a new or an empty folder.")
-            self.inbox.forget_stop()
             self.journal = Journal(self.path, self.summary, lambda entry: self._kinds.add(entry.kind))
+            self.inbox.forget_stop()  # Only now is it sure that no live run is meant.
             self.journal.listen(self.inbox.tidy)
         except OSError as error:
             raise InputError(f"out: cannot write to {self.path}: {error.strerror}.") from None

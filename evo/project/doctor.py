@@ -20,7 +20,7 @@ from evo.evaluation.standalone import workshop
 from evo.evaluation.toolchain import require_consent
 from evo.experiment import env_file, evo_yaml, origins, places
 from evo.experiment.composer import Composer, run_config
-from evo.experiment.ensemble import nodes
+from evo.experiment.members import nodes
 from evo.experiment.plan import RUNS, make_plan
 from evo.experiment.settings import Config, Settings
 from evo.project.checks import Check, Note, attempt

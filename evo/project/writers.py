@@ -12,7 +12,7 @@ from evo.agents import OfflineAgent
 from evo.agents.program import Program
 from evo.core.errors import InputError
 from evo.experiment import named_agents
-from evo.experiment.ensemble import make_member, nodes
+from evo.experiment.members import make_member, nodes
 from evo.experiment.settings import Config, Settings
 from evo.models import ApiModel
 from evo.project import ollama

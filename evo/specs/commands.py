@@ -11,7 +11,8 @@ from evo.analysis.result import Result
 from evo.branches.planning import Conduct, config_of, refuse
 from evo.branches.runs import user_task
 from evo.core.errors import EvoError, InputError
-from evo.experiment.ensemble import Member, assemble
+from evo.experiment.ensemble import assemble
+from evo.experiment.members import Member
 from evo.experiment.settings import Config, Settings
 from evo.journal.records import Planned
 from evo.runtime import Budget

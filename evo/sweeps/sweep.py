@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_ROSTER_SECONDS = 30
-"""An outage can fail thousands of jobs in a row, and the roster is written whole."""
+_ROSTER_SHARE = 0.05
+"""Of a sweep's time, at most. An outage can fail thousands of jobs, and the roster is written whole."""
 
 
 class Launcher(Protocol):
@@ -63,7 +63,7 @@ class Sweep:
         """By folder, of the jobs that have finished, and of those that this process has tried."""
         self._charged: dict[str, float] = {}
         self._caps = {each.job.folder: each.settings.budget.usd for each in self.jobs}
-        self._written = 0.0
+        self._is_roster_stale, self._roster_due = False, 0.0
         self._told: set[str] = set()
         self._look()
 
@@ -104,6 +104,7 @@ class Sweep:
                 written = report(self.root)
                 status = "FAILED" if any(each.error for each in self.outcomes.values()) else "FINISHED"
             except KeyboardInterrupt:
+                self._write_roster()
                 raise KeyboardInterrupt(
                     f"The sweep is saved in {self.root}. The same keys continue it."
                 ) from None
@@ -151,7 +152,8 @@ class Sweep:
     def _take(self, planned: Planned, outcome: Outcome) -> None:
         self._look_at(planned.job.folder)
         self.outcomes[planned.job.folder] = outcome
-        if outcome.error and time.monotonic() > self._written + _ROSTER_SECONDS:
+        self._is_roster_stale |= bool(outcome.error)
+        if self._is_roster_stale and time.monotonic() > self._roster_due:
             self._write_roster()
         for notice in outcome.notices:
             if notice not in self._told:
@@ -174,7 +176,8 @@ class Sweep:
         return result
 
     def _write_roster(self) -> None:
+        began = time.monotonic()
         errors = {name: each.error for name, each in self.outcomes.items()}
         jobs = (replace(each.job, error=errors.get(each.job.folder)) for each in self.jobs)
         folder.write_roster(self.root, self._id, jobs)
-        self._written = time.monotonic()
+        self._is_roster_stale, self._roster_due = False, began + (time.monotonic() - began) / _ROSTER_SHARE
