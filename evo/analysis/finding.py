@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -26,20 +27,27 @@ _OVERHEAD = 30_000
 
 def find_runs(root: Path, *, keep: bool) -> dict[Path, Digest]:
     """The digest of each run at or beneath `root`. With `keep`, those that had to be made are stored."""
-    if not (found := survey(root, partial(_digests, keep=keep))):
+    if not (found := survey(root, partial(_digests, keep=keep), strict=True)):
         raise InputError(f"There is no run in {root}. Name a run's folder, or a folder of runs.")
     return found
 
 
-def survey(root: Path, digests: Callable[[list[Path]], dict[Path, Digest]]) -> dict[Path, Digest]:
-    """The same, though there may be none. `digests` gives those of the folders that have a journal."""
+def survey(
+    root: Path, digests: Callable[[list[Path]], dict[Path, Digest]], *, strict: bool = False
+) -> dict[Path, Digest]:
+    """The same, though there may be none. `digests` gives those of the folders that have a journal.
+
+    A damaged roster hides the jobs that have not begun. That raises a solve rate, so `strict` refuses it.
+    """
     journals: list[Path] = []
     jobs: dict[Path, Job] = {}
     for folder, files in _walk(root):
         if journal.FILE_NAME in files and _size(folder):
             journals.append(folder)
-        elif roster.FILE_NAME in files and (sweep := roster.read_roster(folder)):
-            jobs |= {folder / job.folder: job for job in sweep.jobs}
+        elif roster.FILE_NAME in files:
+            with nullcontext() if strict else suppress(InputError):
+                sweep = roster.read_roster(folder)
+                jobs |= {folder / job.folder: job for job in sweep.jobs} if sweep else {}
     found = digests(journals)
     for folder, job in jobs.items():
         found[folder] = _as_job(found.get(folder), job)
@@ -50,7 +58,10 @@ def _walk(root: Path) -> Iterator[tuple[Path, list[str]]]:
     """Links are followed, since they are how a study is put together from the runs of several sweeps."""
     seen = set()
     for folder, folders, files in os.walk(root, followlinks=True):
-        status = Path(folder).stat()
+        try:
+            status = Path(folder).stat()
+        except FileNotFoundError:  # It has been deleted since it was listed.
+            continue
         if (inode := (status.st_dev, status.st_ino)) in seen:
             folders.clear()
             continue

@@ -15,6 +15,7 @@ from evo import journal
 from evo.analysis.digest import COLUMNS, COSTS, Digest, Row
 from evo.analysis.finding import find_runs
 from evo.analysis.labels import UNKNOWN, name_settings
+from evo.analysis.paths import expanded
 from evo.archive import Placement
 from evo.core.candidate import printable
 from evo.core.errors import InputError, did_you_mean
@@ -142,7 +143,7 @@ def load(path: str | os.PathLike[str], *, keep_digests: bool = False) -> Study:
 
     `keep_digests` stores what had to be read from journals, so that the next load is quick.
     """
-    return study_of(find_runs(Path(path).expanduser(), keep=keep_digests))
+    return study_of(find_runs(expanded(path), keep=keep_digests))
 
 
 def study_of(found: Mapping[Path, Digest]) -> Study:

@@ -12,6 +12,7 @@ from typing import TypeVar
 from pydantic import TypeAdapter
 
 from evo import journal
+from evo.analysis.paths import expanded
 from evo.analysis.result import BY_HAND, Result, Spent, Summary
 from evo.branches.patching import read_patch
 from evo.branches.repository import Repository
@@ -48,10 +49,10 @@ class Source:
     @classmethod
     def of(cls, config: Config) -> "Source":
         """That of a run whose `config` has yet to be given its copy."""
-        return cls(str(Path(config["task"]).expanduser().resolve()))
+        return cls(str(expanded(config["task"]).resolve()))
 
 
-_USUAL = (Header, Adjourned, Ending, Pick, Source, Minimised, Rating)
+_USUAL: tuple[type, ...] = (Header, Adjourned, Ending, Pick, Source, Minimised, Rating)
 """The few lines of a journal that most callers need. One pass finds them all, and parses no other."""
 
 
@@ -74,7 +75,7 @@ class StoredRun:
     @classmethod
     def read(cls, folder: Path) -> "StoredRun":
         """The run in `folder`, which may be somebody else's, to be looked at."""
-        config = read_config(folder := folder.expanduser().resolve())
+        config = read_config(folder := expanded(folder).resolve())
         found = list(journal.read_on(folder, 0, *map(journal.opening, _USUAL)))
         entries = {kind: [entry for entry, _ in found if entry.holds(kind)] for kind in _USUAL}
         if not (result := _published(folder, found) or Summary(folder).read().result):

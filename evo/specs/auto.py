@@ -4,8 +4,8 @@ import logging
 from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
-from pathlib import Path
 
+from evo.analysis.paths import expanded
 from evo.branches import trees
 from evo.branches.applying import commit_patch, with_tests
 from evo.branches.branch import DETACHED, PREFIX, Branch, alone_on, desk_of, new_name
@@ -69,7 +69,7 @@ class Auto:
     def night(self) -> Night:
         """The one that is under way."""
         usual = self.repo.top / RUNS / f"auto-{self.name.removeprefix(PREFIX)}"
-        return Night.open(Path(self.config["out"] or usual).expanduser().resolve())
+        return Night.open(expanded(self.config["out"] or usual).resolve())
 
     @property
     def halted(self) -> bool:

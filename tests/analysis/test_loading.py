@@ -8,6 +8,8 @@ import pytest
 
 import evo
 from evo.analysis import digest
+from evo.analysis.finding import survey
+from evo.core.errors import InputError
 from evo.journal.roster import Job, Roster
 from tests.analysis.made_up import BUDGET, identity, make_run
 
@@ -151,6 +153,14 @@ def test_a_digest_is_believed_only_for_the_journal_that_it_was_made_from():
     journal.write_text(whole)
     Path("run", digest.FILE_NAME).write_text("[[1")
     assert evo.load("run").runs.equals(plain.runs)
+
+
+def test_a_damaged_roster_stops_a_study_but_not_a_list_of_runs():
+    run = make_run("runs/one")
+    Path("runs/sweep.json").write_text("{oops")
+    with pytest.raises(InputError, match="is damaged"):
+        evo.load("runs")
+    assert list(survey(Path("runs"), lambda folders: dict.fromkeys(folders, digest.Digest({})))) == [run]
 
 
 def test_linked_runs_are_found_once():

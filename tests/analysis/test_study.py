@@ -89,3 +89,5 @@ def test_a_wrong_column_or_folder_is_named(results, tmp_path):
         evo.load(results[0].folder).only(tasks="shop")
     with pytest.raises(InputError, match="no run in"):
         evo.load(tmp_path)
+    with pytest.raises(InputError, match="no run in ~nobody-here"):
+        evo.load("~nobody-here")

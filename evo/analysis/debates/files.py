@@ -12,6 +12,7 @@ from evo import journal
 from evo.analysis.debates import comparing, proceedings
 from evo.analysis.debates.comparing import TwoDebates
 from evo.analysis.debates.proceedings import Proceedings
+from evo.analysis.paths import expanded
 from evo.core.candidate import printable
 from evo.core.errors import EvoError, InputError
 from evo.journal.debates import Debate
@@ -27,7 +28,7 @@ _OPENING = re.compile(
 
 def load(path: str | os.PathLike[str]) -> Proceedings:
     """The debate in a run's folder, or in a JSON file that `evo ask` has saved."""
-    path = Path(os.path.expanduser(path))  # noqa: PTH111  Path's own raises on an unknown ~user.
+    path = expanded(path)
     try:
         if (path / journal.FILE_NAME).is_file() and (found := Proceedings.of(path.resolve())):
             return found
@@ -42,7 +43,7 @@ def load(path: str | os.PathLike[str]) -> Proceedings:
 
 def is_only_a_debate(name: str) -> bool:
     """Whether `name` is a JSON file, or the folder of a run that debated and proposed no patch."""
-    path = Path(os.path.expanduser(name))  # noqa: PTH111
+    path = expanded(name)
     with suppress(OSError):
         if (path / journal.FILE_NAME).is_file():
             return any(journal.read(path, Debate)) and not any(journal.read(path, Proposed))
@@ -51,7 +52,7 @@ def is_only_a_debate(name: str) -> bool:
 
 def checked_target(name: str, suffixes: Collection[str]) -> Path:
     """The file `name`, if it can be saved to without the loss of a person's own."""
-    path = Path(os.path.expanduser(name))  # noqa: PTH111
+    path = expanded(name)
     if path.suffix.lower() not in suffixes:
         raise InputError(f"{name}: the format is told by the name. End it in {' or '.join(suffixes)}.")
     try:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from evo import journal
 from evo.analysis.digest import Digest, Row
 from evo.analysis.finding import find_runs
+from evo.analysis.paths import expanded
 from evo.core.candidate import printable
 from evo.core.errors import InputError, did_you_mean
 
@@ -42,7 +43,7 @@ def list_runs(
     if outcome is not None and outcome.lower() not in OUTCOMES:
         raise InputError(f"'{outcome}' is no outcome. {did_you_mean(outcome, OUTCOMES)}")
     texts = {"task": task, "goal": goal, "strategy": strategy, "models": models}
-    rows = [_row(*each) for each in find_runs(Path(path).expanduser(), keep=True).items()]
+    rows = [_row(*each) for each in find_runs(expanded(path), keep=True).items()]
     for name, text in texts.items():
         if text:
             rows = [row for row in rows if text.casefold() in (row[name] or "").casefold()]

@@ -6,7 +6,6 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
-from pathlib import Path
 from statistics import fmean
 
 import pandas as pd
@@ -19,6 +18,7 @@ from evo.analysis.document.formats import plain
 from evo.analysis.finding import find_runs
 from evo.analysis.leaderboards.stints import OTHERS, Stint, stints
 from evo.analysis.leaderboards.tables import tables
+from evo.analysis.paths import expanded
 from evo.analysis.result import count
 from evo.analysis.statistics.intervals import binomial, unpaired
 from evo.core.candidate import printable
@@ -70,7 +70,7 @@ class Stats:
 
 def stats(path: str | os.PathLike[str] = "runs") -> Stats:
     """Rank the planners, executors and reviewers of all runs beneath `path`."""
-    digests = list(find_runs(Path(path).expanduser(), keep=True).values())
+    digests = list(find_runs(expanded(path), keep=True).values())
     served: dict[str, dict[str, list[Stint]]] = {board: defaultdict(list) for board in _COLUMNS}
     for digest in digests:
         for stint in stints(digest):

@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation
 
+from evo.analysis.paths import expanded
 from evo.core.errors import InputError, did_you_mean
 
 Key = Sequence[tuple[Artist, str]]
@@ -44,7 +45,7 @@ def save(ax: Axes, file: str | os.PathLike[str] | IO[bytes], kind: str | None = 
     Unlike `savefig` it embeds TrueType fonts in a PDF, keeps text as text in an SVG, and leaves the date out.
     """
     if isinstance(file, str | os.PathLike):
-        file = Path(file).expanduser()
+        file = expanded(file)
         kind = kind or file.suffix[1:].lower()
     if kind not in _UNDATED:
         raise InputError(f"A plot cannot be saved as '{kind or ''}'. {did_you_mean(kind or '', _UNDATED)}")

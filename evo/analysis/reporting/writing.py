@@ -10,6 +10,7 @@ from evo import journal
 from evo.analysis import figures as drawing
 from evo.analysis.document import Block, Table, to_csv, to_latex, to_markdown
 from evo.analysis.document.page import to_html
+from evo.analysis.paths import expanded
 from evo.analysis.report import run_page
 from evo.analysis.reporting import pages
 from evo.analysis.reporting.findings import Findings
@@ -66,8 +67,8 @@ def report(
     kinds = [figures] if isinstance(figures, str) else figures
     for kind in sorted(set(kinds) - {"png", *drawing.VECTOR_KINDS}):
         raise InputError(f"figures: '{kind}' is no format. {did_you_mean(kind, drawing.VECTOR_KINDS)}")
-    source = Path(path).expanduser()
-    folder = Path(out).expanduser() if out else source
+    source = expanded(path)
+    folder = expanded(out) if out else source
     findings = Findings.of(load(source, keep_digests=True), cost, baseline)
     tables, result = pages.tables(findings), _single_result(source, findings.study)
     try:
