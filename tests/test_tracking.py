@@ -9,7 +9,8 @@ import httpx
 import pytest
 
 import evo
-from evo.tracking import tracking_uri
+from evo.cli import main
+from evo.tracking import store, tracking_uri
 from tests.tasks import SHOP, command, write
 
 
@@ -53,12 +54,22 @@ def test_runs_that_start_at_once_share_one_new_store(tmp_path):
     assert [run.info.status for run in stored()[1]] == ["FINISHED"] * 2
 
 
-def test_a_broken_store_costs_a_warning_and_not_the_run(tmp_path, monkeypatch, capfd):
+def test_a_broken_store_costs_a_warning_and_not_the_run(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("MLFLOW_TRACKING_URI", "nonsense://store")
     keys = [f"task={write(tmp_path, SHOP)}", "budget.candidates=0", "out=run"]
-    assert subprocess.run(command("run", *keys), check=False).returncode == 0
-    assert "MLflow did not get this run" in capfd.readouterr().err
+    assert main(["run", *keys]) == 0
+    assert "MLflow did not get this run" in capsys.readouterr().err
     assert Path("run/result.json").exists()
+
+
+def test_a_new_store_is_hidden_from_git_and_changes_no_file_of_the_project(monkeypatch):
+    subprocess.run(["git", "init", "-q"], check=True)
+    write(Path(), {".git/info/exclude": "mine", "deep/mine": "", "deep/mlruns/.gitignore": "*\n# Mine.\n"})
+    monkeypatch.chdir("deep")
+    store.connect(tracking_uri())
+    assert Path("mlflow.db").exists()
+    assert subprocess.check_output(["git", "status", "--porcelain"]) == b""
+    assert "Mine." in Path("mlruns/.gitignore").read_text()
 
 
 def nested():
@@ -71,7 +82,7 @@ def nested():
 
 
 def test_a_sweeps_runs_are_nested_once_each_also_those_that_were_done_untracked(tmp_path):
-    keys = {"task": write(tmp_path, SHOP), "budget": {"candidates": 1}}
+    keys = {"task": write(tmp_path, SHOP), "budget": {"candidates": 0}, "sweep": {"jobs": 1}}
     evo.sweep(**keys, seed=0, tracking="none")
     evo.sweep(**keys, seed=[0, 1])
     evo.sweep(**keys, seed=[0, 1])

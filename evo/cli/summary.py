@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Iterator
+from importlib import metadata
 from pathlib import Path
 
 from evo.analysis.result import Result, count
@@ -83,7 +84,8 @@ def _next_commands(result: Result, plan: Plan) -> Iterator[tuple[str, str]]:
     elif plan.settings.task in bundled_tasks() and result.accepted:
         yield "To mend a repository of your own, from inside it", "evo run task=. models=anthropic"
     store = tracking_uri()
-    if plan.settings.tracking == "mlflow" and Path(store.removeprefix("sqlite:///")).is_file():
+    is_stored = plan.settings.tracking == "mlflow" and Path(store.removeprefix("sqlite:///")).is_file()
+    if is_stored and any(metadata.distributions(name="mlflow")):  # A plain install has only its client.
         yield "To see each generation in MLflow", shlex.join(["mlflow", "ui", "--backend-store-uri", store])
 
 

@@ -16,7 +16,6 @@ from tests.tasks import (
     FIX_CART,
     FIX_TAX,
     SHOP,
-    block,
     command,
     endpoint,
     evo_command,
@@ -31,13 +30,14 @@ def shop(tmp_path):
     return write(tmp_path / "shop", SHOP)
 
 
-def test_a_piped_run_prints_plain_lines_and_a_command_that_applies_the_patch(shop):
-    done = evo_command("run", f"task={shop}", "tracking=none", "out=run")
-    assert (done.returncode, done.stderr) == (0, "")
-    assert "\x1b" not in done.stdout
-    assert re.search(r"generation +0 +tests 1/3 +cells +1", done.stdout)
-    assert "not an LLM" in done.stdout
-    assert "Solved: 3 of 3 tests pass." in done.stdout
+def test_a_piped_run_prints_plain_lines_and_a_command_that_applies_the_patch(shop, capfd):
+    assert main(["run", f"task={shop}", "tracking=none", "out=run"]) == 0
+    printed, errors = capfd.readouterr()
+    assert not errors
+    assert "\x1b" not in printed
+    assert re.search(r"generation +0 +tests 1/3 +cells +1", printed)
+    assert "not an LLM" in printed
+    assert "Solved: 3 of 3 tests pass." in printed
     assert {"config.yaml", "journal.jsonl", "report.md", "best.patch", "result.json"} < set(os.listdir("run"))  # noqa: PTH208
 
     result = json.loads(Path("run/result.json").read_text())
@@ -46,7 +46,7 @@ def test_a_piped_run_prints_plain_lines_and_a_command_that_applies_the_patch(sho
     assert {"candidates", "model_calls", "evaluations", "tokens", "usd", "seconds"} < result["spent"].keys()
 
     assert (shop / "shop/cart.py").read_text() == SHOP["shop/cart.py"]
-    subprocess.run(re.search(r"To apply the patch:\n(.*)", done.stdout)[1], shell=True, check=True)
+    subprocess.run(re.search(r"To apply the patch:\n(.*)", printed)[1], shell=True, check=True)
     assert (shop / "shop/cart.py").read_text() != SHOP["shop/cart.py"]
 
 
@@ -96,6 +96,8 @@ def test_a_run_without_a_fix_is_a_result_unless_ci_is_set(shop, capsys):
         ("strategy.operators=[crossover]", "must hold 'edit'"),
         ("strategy._target_=no.Such", "strategy._target_ must name a class"),
         ("cascade.tests=null", "cascade.tests cannot be left out"),
+        ("cascade.lint=false", "as in cascade.lint.KEY=VALUE"),
+        ("cascade.types.enabled=off", "Write true or false"),
         ("seed=1,2", "Add -m"),
         ("python-bug-fix", "task=python-bug-fix"),
         ("review=panel", "needs a language model"),
@@ -103,7 +105,7 @@ def test_a_run_without_a_fix_is_a_result_unless_ci_is_set(shop, capsys):
         ("models=endpoint", "models.fast.name has no value"),
         ("models=endpoint models.fast.name=x", "models.api_base"),
         ("models=endpoint models.fast.name=x models.api_base=http://127.0.0.1:1 budget.usd=1", "price of x"),
-        ("start=nothing.patch", "there is no file"),
+        ("start=~nobody-at-all/a.patch", "there is no file"),
         ("test=no-such-program", "no-such-program"),
     ],
 )
@@ -124,28 +126,20 @@ def test_tests_that_cannot_run_are_refused_before_any_call(tmp_path, capsys):
     assert not server.requests
 
 
-def test_task_goal_test_and_out_are_plain_text(tmp_path):
+def test_task_goal_test_out_and_what_a_model_wrote_are_plain_text(tmp_path, capsys):
+    fix = FIX_CART.replace("+= price", "+= price  # \x1b]0;title\x07 [red]")
     odd = "a [b], 'c' \"d\" ${e} é=(f)"
     repo = write(tmp_path / odd, SHOP)
     goal = f"{odd} \\${{g}} {{{{ h }}}} ???\\"
-    with StandIn(lambda _: FIX_CART + FIX_TAX) as server:
+    with StandIn(lambda _: fix + FIX_TAX) as server:
         keys = [f"task={repo}", f"goal={goal}", "test=pytest -q -k 'total or tax'", f"out={odd}"]
         assert main(["run", *keys, *endpoint(server), "window=1"]) == 0
         assert main(["resume", odd]) == 0
     assert goal in prompt(server.requests[0])
     assert yaml.safe_load(Path(odd, "config.yaml").read_text())["goal"] == goal
     assert json.loads(Path(odd, "result.json").read_text())["best"]["tests_total"] == 2
-
-
-def test_what_a_model_wrote_cannot_control_the_terminal(shop, capsys):
-    fix = block(
-        "shop/cart.py", "        amount -= price", "        amount += price  # \x1b]0;title\x07 [red]"
-    )
-    with StandIn(lambda _: fix + FIX_TAX) as server:
-        assert main(["run", f"task={shop}", *endpoint(server), "window=1"]) == 0
     output = capsys.readouterr().out
-    assert "[red]" in output
-    assert "\x1b" not in output
+    assert ("[red]" in output, "\x1b" in output) == (True, False)
 
 
 def test_own_config_files_are_found_and_one_that_is_shadowed_is_named(tmp_path, capsys):
@@ -176,7 +170,7 @@ def test_a_config_file_that_hydra_would_misread_is_named(tmp_path, capsys, name,
     assert message in said
 
 
-def test_a_run_outlives_its_reader_in_any_locale_and_leaves_git_only_the_store(shop):
+def test_a_run_outlives_its_reader_in_any_locale_and_leaves_git_nothing_new(shop):
     subprocess.run(["git", "init", "-q"], cwd=shop, check=True)
     subprocess.run(["git", "add", "."], cwd=shop, check=True)
     env = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
@@ -186,9 +180,7 @@ def test_a_run_outlives_its_reader_in_any_locale_and_leaves_git_only_the_store(s
         assert (process.stderr.read(), process.wait()) == (b"", 0)
     assert json.loads((shop / "é/result.json").read_text())["solved"]
     assert "Solved" in evo_command("resume", "é", cwd=shop, env=env).stdout
-    assert (
-        subprocess.check_output(["git", "ls-files", "-o", "--exclude-standard"], cwd=shop) == b"mlflow.db\n"
-    )
+    assert subprocess.check_output(["git", "ls-files", "-o", "--exclude-standard"], cwd=shop) == b""
 
 
 def test_skipped_tests_refused_edits_and_missing_usage_are_all_told(shop, capsys):

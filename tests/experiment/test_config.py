@@ -112,22 +112,16 @@ def test_python_raises_for_bad_input():
 
 def test_a_run_inside_its_own_repository_is_not_part_of_the_task(tmp_path, monkeypatch):
     monkeypatch.chdir(write(tmp_path, SHOP))
-    first = evo.run(task=".", budget={"candidates": 1})
-    assert evo.run(task=".", budget={"candidates": 1}) == first
+    keys = {"task": ".", "budget": {"candidates": 0}, "tracking": "none"}
+    assert evo.run(**keys) == evo.run(**keys)
 
 
-def test_a_run_starts_from_an_earlier_one(tmp_path):
-    keys = {"task": write(tmp_path, SHOP), "budget": {"candidates": 1}}
+def test_a_run_starts_from_an_earlier_one_which_goes_on_at_a_server_that_has_moved(tmp_path):
+    keys = {"task": write(tmp_path, SHOP), "window": 1, "budget": {"candidates": 1}}
     with StandIn(lambda _: FIX_CART) as server:
         first = evo.run(*endpoint(server), **keys)
-    with StandIn(lambda _: FIX_TAX) as server:
-        second = evo.run(*endpoint(server), **keys, start=first.folder)
-    assert (first.solved, second.solved) == (False, True)
-    assert "shop/cart.py" in second.patch
-
-
-def test_a_run_goes_on_at_a_server_that_has_moved(tmp_path):
-    with StandIn(lambda _: FIX_CART) as server:
-        first = evo.run(*endpoint(server), task=write(tmp_path, SHOP), window=1, budget={"candidates": 1})
     with StandIn(lambda _: FIX_TAX) as moved:
-        assert evo.resume(first.folder, f"models.api_base={moved.url}", "budget.candidates=8").solved
+        second = evo.run(*endpoint(moved), **keys, start=first.folder)
+        resumed = evo.resume(first.folder, f"models.api_base={moved.url}", "budget.candidates=8")
+    assert (first.solved, second.solved, resumed.solved) == (False, True, True)
+    assert "shop/cart.py" in second.patch

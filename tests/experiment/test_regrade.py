@@ -7,11 +7,12 @@ from contextlib import closing
 import pytest
 
 import evo
+from evo.cli import main
 from evo.core.errors import InputError
 from evo.journal import Journal
 from evo.journal.records import Ending
 from tests.evaluation.judging import ORACLE
-from tests.tasks import evo_command, records, task_folder, write
+from tests.tasks import records, task_folder, write
 
 PATCH = "--- a/oracle.py\n+++ b/oracle.py\n@@ -1 +1 @@\n-def answer(): return 0\n+def answer(): return 42.0\n"
 WHOLE = "from oracle import answer\ndef test_whole(): assert type(answer()) is int\n"
@@ -41,7 +42,7 @@ def copy(first, tmp_path):
     return make
 
 
-def test_a_new_hidden_test_changes_the_verdict_once_and_bad_runs_stop_no_other(copy, tmp_path):
+def test_a_new_hidden_test_changes_the_verdict_once_and_bad_runs_stop_no_other(copy, tmp_path, capsys):
     runs = {name: copy(name) for name in ("a", "b", "busy", "cut", "edited", "stale")}
     copy("gone", task="nowhere")
     (runs["cut"] / "journal.jsonl").write_bytes((runs["a"] / "journal.jsonl").read_bytes()[:-9])
@@ -52,9 +53,8 @@ def test_a_new_hidden_test_changes_the_verdict_once_and_bad_runs_stop_no_other(c
     before = json.loads((runs["a"] / "result.json").read_text())
 
     with closing(Journal(runs["busy"])):
-        command = evo_command("grade", tmp_path / "runs", "--sandbox", "none")
-    printed = command.stdout
-    assert command.returncode == 1, command.stderr
+        assert main(["grade", str(tmp_path / "runs"), "--sandbox", "none"]) == 1
+    printed = capsys.readouterr().out
     assert "7 runs: 2 changed, 0 unchanged, 5 not graded" in printed
     assert "hidden tests fail\n    failing: tests/test_whole.py::test_whole" in printed
     for words in ("Another process", "unfinished", "was edited", "does not apply to", "--task"):

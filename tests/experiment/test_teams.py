@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import evo
+from evo.cli import main
 from evo.core.errors import InputError
 from evo.experiment.team_folder import KEPT_LINES, MAX_CHARTER, TeamFolder
 from evo.journal.records import Call
@@ -137,5 +138,5 @@ def test_evo_work_on_ones_own_repository_waits_for_approval(monkeypatch):
     git("config", "user.name", "Ada")
     git("config", "user.email", "ada@example.org")
     commit(SHOP)
-    assert evo_command("plan", "Mend the shop", *KEYS).returncode == 0
+    assert main(["plan", "Mend the shop", *KEYS]) == 0
     assert "Merge T1 (Cart)" in evo_command("work", input="").stdout

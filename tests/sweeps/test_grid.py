@@ -6,6 +6,7 @@ from evo.cli import main
 from evo.core.errors import InputError
 from evo.experiment.composer import Composer
 from evo.experiment.overrides import from_command_line, from_python
+from evo.experiment.plan import identifying
 from evo.sweeps import Sweep, shares
 from evo.sweeps.grid import Grid
 from evo.sweeps.jobs import plan_jobs
@@ -122,12 +123,14 @@ def test_a_folder_with_other_files_is_not_taken(tmp_path):
 def test_jobs_share_the_cores_and_each_rate_limit(monkeypatch):
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "2")
     keys = ["task=python-bug-fix", "models=ollama", "models.fast.requests_per_minute=60", "seed=0,1,2"]
-    jobs = Sweep(composer(*keys, "models.fast.pool=[{name:b,concurrency:8}]")).jobs
+    agent = "+agents.c={kind:model,provider:ollama,name:c,concurrency:6}", "roles.plan=c"
+    jobs = Sweep(composer(*keys, *agent, "models.fast.pool=[{name:b,concurrency:8}]")).jobs
     lanes = shares.lane_count(jobs, None)
     config = shares.with_share(jobs[0], lanes).config
     fast = config["models"]["fast"]
     assert (lanes * config["workers"], lanes * fast["requests_per_minute"]) == (shares.cpu_count(), 60)
-    assert lanes * fast["pool"][0]["concurrency"] == 8
+    assert (lanes * fast["pool"][0]["concurrency"], lanes * config["agents"]["c"]["concurrency"]) == (8, 6)
+    assert identifying(config) == identifying(jobs[0].config)
     assert shares.lane_count(Sweep(composer(*keys, "workers=2")).jobs, None) == 1
 
 
