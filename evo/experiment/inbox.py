@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from evo.core.candidate import digest
+from evo.core.errors import MachineryError
 from evo.experiment.files import write_whole
 from evo.journal import Entry
 from evo.journal.records import Answer, Question
@@ -28,11 +29,11 @@ class Inbox:
 
     def ask_to_stop(self) -> None:
         """Have the run stop as on Ctrl-C."""
-        write_whole(self._path / _STOP, b"")
+        self._put(_STOP, b"")
 
     def leave(self, key: str, answer: str) -> None:
         """Answer the question with this key, whether or not the run is live."""
-        write_whole(self._path / key, answer.encode())
+        self._put(key, answer.encode())
 
     def peek(self, key: str) -> str | None:
         """The answer that waits for the question with this key."""
@@ -62,6 +63,12 @@ class Inbox:
         while (text := self.peek(name)) is None:
             await asyncio.sleep(_PERIOD)
         return text
+
+    def _put(self, name: str, content: bytes) -> None:
+        try:
+            write_whole(self._path / name, content)
+        except MachineryError:  # The run may have removed its empty inbox at that very moment.
+            write_whole(self._path / name, content)
 
     def _remove(self, name: str) -> None:
         with suppress(OSError):

@@ -1,17 +1,23 @@
 """The REST API, on a real server."""
 
+import gc
 import json
+import shutil
 import socket
 import subprocess
 import threading
 import time
+import weakref
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 import httpx
 import pytest
 
+from evo.core.candidate import digest
 from evo.core.errors import InputError
+from evo.experiment.inbox import Inbox
 from evo.journal import FILE_NAME, Journal, read
 from evo.journal.records import Answer, Call, Ending, Question
 from evo.journal.team import history
@@ -162,6 +168,73 @@ def test_a_stream_goes_on_from_any_of_its_cursors_but_not_in_another_run(api, mo
     journal = Path("runs/one", FILE_NAME)
     journal.write_text(journal.read_text().replace('"key":""', '"key":"other"', 1))
     assert events(api, run, headers={"last-event-id": whole[1]["cursor"]})[0]["fresh"]
+
+
+@pytest.mark.parametrize("damage", [('"index":1,', '"index":1'), ('"operator":', '"other":')])
+def test_a_stream_of_a_damaged_journal_ends_by_saying_so(api, damage):
+    run, journal = made("one", steps="fff"), Path("runs/one", FILE_NAME)
+    journal.write_text(journal.read_text().replace(*damage, 1))
+    assert events(api, run)[-1]["run"]["status"] == "failed"
+    assert api.get(f"/runs/{run}/candidates/0").status_code in (200, 400)
+
+
+def test_a_deleted_run_is_gone_also_from_its_open_stream_and_from_memory(api):
+    run, service = made("one", stop="killed"), Service(Path("runs"), Path.cwd())
+    kept = weakref.ref(service.catalogue.digest(Path("runs/one").resolve()))
+    with closing(Journal(Path("runs/one"))), api.stream("GET", f"/runs/{run}/events") as stream:
+        lines = stream.iter_lines()
+        next(line for line in lines if '"running"' in line)
+        shutil.rmtree("runs/one")
+        list(lines)  # It ends in order, and is not cut off by a crash.
+    for part in ("", "/events", "/talk", "/finalists"):
+        assert "is gone" in api.get(f"/runs/{run}{part}").json()["detail"]
+    service.runs()
+    gc.collect()
+    assert kept() is None
+
+
+def test_a_run_that_ends_while_the_list_is_made_is_not_shown_as_stopped(monkeypatch):
+    made("one")
+    journal, service = Path("runs/one", FILE_NAME), Service(Path("runs"), Path.cwd())
+    whole = journal.read_text()
+    journal.write_text("".join(whole.splitlines(keepends=True)[:-1]))
+    scan = service.catalogue.scan
+    monkeypatch.setattr(service.catalogue, "scan", lambda: (scan(), journal.write_text(whole))[0])
+    assert [each.status for each in service.runs().runs] == ["finished"]
+
+
+def test_of_two_answers_at_once_one_is_refused(api):
+    run, question = made("one", stop="killed"), Question("Which?")
+    with closing(Journal(Path("runs/one"))) as journal:
+        journal.append("question/0", digest(question), question)
+
+    def answer(text):
+        return api.post(f"/runs/{run}/answer", json={"key": digest(question), "text": text}).status_code
+
+    with ThreadPoolExecutor(8) as pool:
+        statuses = dict(zip("abcdefgh", pool.map(answer, "abcdefgh"), strict=True))
+    assert sorted(statuses.values()) == [200] + [400] * 7
+    assert statuses[Inbox(Path("runs/one")).peek(digest(question))] == 200
+
+
+def test_a_failure_that_no_journal_has_is_shown_until_the_run_goes_on():
+    run, folder = made("one"), Path("runs/one").resolve()
+    with closing(Service(Path("runs"), Path.cwd())) as service:
+        Path("late.py").write_text(
+            "from evo.core.errors import InputError\n"
+            "def refuse(worker, folder):\n"
+            "    worker.tell(folder=folder)\n"
+            "    raise InputError('Its venv is gone.')\n"
+        )
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("PYTHONPATH", str(Path.cwd()), prepend=":")
+            service.launcher.launch("late:refuse", Path.cwd(), folder=str(folder))
+        eventually(lambda: not service.run(run).is_live)
+        assert (service.run(run).status, service.run(run).error) == ("failed", "Its venv is gone.")
+        assert service.runs().runs[0].status == "failed"
+        with closing(Journal(folder)) as journal:
+            journal.append("question/0", "", Question("Which?"))
+        assert (service.run(run).status, service.run(run).error) == ("stopped", None)
 
 
 def test_a_candidate_has_its_own_calls_and_verdict(api):

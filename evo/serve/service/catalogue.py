@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from evo import journal
@@ -13,11 +14,14 @@ from evo.analysis.finding import survey
 from evo.core.candidate import digest
 from evo.core.errors import InputError
 
+_Digests = Callable[[list[Path]], dict[Path, Digest]]
+
 
 class NotFoundError(InputError):
     """There is no such run, candidate or team."""
 
 
+@lru_cache(maxsize=2**15)
 def id_of(folder: Path) -> str:
     """The id of a run, or of a folder of runs. It is the same for every server."""
     return digest(str(folder))[:12]
@@ -28,6 +32,14 @@ def birthmark(folder: Path) -> str:
     with suppress(OSError), (folder / journal.FILE_NAME).open("rb", buffering=0) as file:
         return digest(file.read(72).hex())[:8]
     return ""
+
+
+def journal_state(folder: Path) -> tuple[int, int] | None:
+    """It differs once the journal in `folder` has changed. `None` if there is none."""
+    with suppress(OSError):
+        status = (folder / journal.FILE_NAME).stat()
+        return status.st_size, status.st_mtime_ns
+    return None
 
 
 class _Followed:
@@ -45,8 +57,9 @@ class _Followed:
         if hurried and self._lock.locked():
             return self._digest
         with self._lock:
-            state = _state(self._folder)
-            if state != self._state or not self._digest:
+            state = journal_state(self._folder)
+            was_killed = self._still and not journal.is_held(self._folder)  # Then its `Still` can go.
+            if state != self._state or not self._digest or was_killed:
                 found = None if self._still else digests.stored(self._folder)
                 if hurried and not (found or self._still):
                     return None
@@ -61,13 +74,6 @@ class _Followed:
         return found
 
 
-def _state(folder: Path) -> tuple[int, int] | None:
-    with suppress(OSError):
-        status = (folder / journal.FILE_NAME).stat()
-        return status.st_size, status.st_mtime_ns
-    return None
-
-
 class Catalogue:
     """`roots` gives the served folders, which need not exist yet."""
 
@@ -78,7 +84,14 @@ class Catalogue:
 
     def scan(self) -> dict[Path, Digest]:
         """Every run, also those that wait in a sweep."""
-        return self._survey(lambda folders: {folder: self.digest(folder) for folder in folders})
+        found = self._survey(self._digests)
+        for gone in set(self._followed).difference(found):
+            self._followed.pop(gone, None)
+        return found
+
+    def unbegun(self, folder: Path) -> Digest | None:
+        """What its sweep says of a job that has no journal, if it is one."""
+        return _survey(folder.parent, _undigested).get(folder) if folder.parent.is_dir() else None
 
     def add(self, folder: Path) -> str:
         """Know the run that has just been started in `folder`, and return its id."""
@@ -88,7 +101,7 @@ class Catalogue:
     def folder(self, id_: str) -> Path:
         """Where the run is."""
         if id_ not in self._folders:
-            self._survey(lambda folders: dict.fromkeys(folders, Digest({"status": "finished"})))
+            self._survey(_undigested)
         if id_ not in self._folders:
             raise NotFoundError(f"There is no run '{id_[:40]}' in the served folders.")
         return self._folders[id_]
@@ -106,9 +119,22 @@ class Catalogue:
     def _follow(self, folder: Path) -> _Followed:
         return self._followed.get(folder) or self._followed.setdefault(folder, _Followed(folder))
 
-    def _survey(self, digests: Callable[[list[Path]], dict[Path, Digest]]) -> dict[Path, Digest]:
-        roots = list(dict.fromkeys(self._roots()))
-        outermost = [root for root in roots if not set(root.parents) & set(roots)]
-        found = {folder: each for root in outermost for folder, each in survey(root, digests).items()}
+    def _digests(self, folders: list[Path]) -> dict[Path, Digest]:
+        return {folder: self.digest(folder) for folder in folders}
+
+    def _survey(self, digests: _Digests) -> dict[Path, Digest]:
+        roots = set(self._roots())
+        outermost = sorted(root for root in roots if roots.isdisjoint(root.parents))
+        found = {folder: each for root in outermost for folder, each in _survey(root, digests).items()}
         self._folders.update({id_of(folder): folder for folder in found})
         return found
+
+
+def _undigested(folders: list[Path]) -> dict[Path, Digest]:
+    return dict.fromkeys(folders, Digest({"status": "finished"}))
+
+
+def _survey(root: Path, digests: _Digests) -> dict[Path, Digest]:
+    with suppress(FileNotFoundError):  # A folder was deleted in the middle of the walk.
+        return survey(root, digests)
+    return survey(root, digests)

@@ -7,16 +7,18 @@ import sys
 import tempfile
 import threading
 from concurrent.futures import Future
-from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
 from evo.core.errors import EvoError, InputError, MachineryError
+from evo.serve.service.catalogue import journal_state
 
 MAX_AT_ONCE = 16
 TOKEN_VARIABLE = "EVO_TOKEN"
 WORKER = "evo.serve.service.worker"
 _SECONDS_TO_STOP, _MOST_WARNINGS = 30, 8
+_MOST_REMEMBERED = 1000
+"""Workers that have ended, whose failures and warnings are kept."""
 
 
 class Launch:
@@ -26,6 +28,8 @@ class Launch:
         self.folder: Future[Path] = Future()
         self.failure: EvoError | None = None
         self.warnings: list[str] = []
+        self.left: object = None
+        """The state in which it left the journal."""
         log = tempfile.TemporaryFile()  # noqa: SIM115  `_attend` closes it.
         with tempfile.TemporaryFile("w+") as order:
             json.dump({"function": function, "arguments": arguments}, order)
@@ -58,7 +62,8 @@ class Launch:
 
     def _attend(self, log: IO[bytes]) -> None:
         with log, self._process as process:
-            for news in map(json.loads, process.stdout or ()):
+            # Python's start-up may print, before the worker has made the pipe its own.
+            for news in (json.loads(line) for line in process.stdout or () if line.startswith(b'{"')):
                 if "error" in news:
                     self.failure = (InputError if news["is_input"] else EvoError)(news["error"])
                 elif "warning" in news:
@@ -68,7 +73,9 @@ class Launch:
             if process.wait() > 0:
                 log.seek(max(log.seek(0, os.SEEK_END) - 2000, 0))
                 self.failure = MachineryError(f"The run crashed:\n{log.read().decode(errors='replace')}")
-        if not self.folder.done():
+        if self.folder.done():
+            self.left = journal_state(self.folder.result())
+        else:
             self.folder.set_exception(self.failure or EvoError("The run was stopped before it began."))
 
 
@@ -94,27 +101,34 @@ class Launcher:
             except OSError as error:
                 raise MachineryError(f"Cannot start a run in {cwd}: {error.strerror}.") from None
         folder = launch.folder.result()
-        self._latest[folder] = launch
+        with self._lock:
+            self._latest[folder] = launch
+            ended = [at for at, each in self._latest.items() if not each.is_running]
+            for oldest in ended[:-_MOST_REMEMBERED]:
+                del self._latest[oldest]
         return folder
 
     @property
     def folders(self) -> list[Path]:
-        """Of all the runs that it has started."""
+        """Of the runs that it has started."""
         return list(self._latest)
 
     def is_running(self, folder: Path) -> bool:
         """Whether one of its workers is at the run in `folder`."""
-        return folder in self._latest and self._latest[folder].is_running
+        launch = self._latest.get(folder)
+        return launch is not None and launch.is_running
 
     def failure(self, folder: Path) -> str | None:
-        """Why the last of its workers at `folder` failed, if that did."""
-        with suppress(KeyError):
-            return str(self._latest[folder].failure or "") or None
+        """Why the last of its workers at `folder` failed, if that did and the run has not gone on since."""
+        launch = self._latest.get(folder)
+        if launch and launch.failure and launch.left == journal_state(folder):
+            return str(launch.failure)
         return None
 
     def warnings(self, folder: Path) -> list[str]:
         """Those of the last of its workers at `folder`."""
-        return self._latest[folder].warnings if folder in self._latest else []
+        launch = self._latest.get(folder)
+        return launch.warnings if launch else []
 
     def close(self) -> None:
         """Stop its runs. They can be resumed."""

@@ -1,13 +1,15 @@
 """How a run stands."""
 
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
 from evo.analysis.digest import Digest, Row
 from evo.core.errors import InputError
-from evo.experiment.folder import read_config
+from evo.experiment.folder import CONFIG, read_config
 from evo.experiment.inbox import Inbox
+from evo.experiment.settings import Config
 from evo.serve.service.catalogue import id_of
 from evo.serve.service.shape import Shape, Text
 
@@ -34,6 +36,8 @@ class RunRow(Shape):
     a raised budget. A `queued` one is a job of a sweep."""
     accepted: bool = False
     """Solved, and not refuted by hidden tests."""
+    plan_only: bool = False
+    """It was asked for a plan or an answer, and for no patch."""
     task: Text = ""
     strategy: Text = ""
     models: Text = ""
@@ -91,19 +95,19 @@ class RunInfo(RunRow):
     """What it has warned of, if this server started it."""
 
 
-def row(folder: Path, digest: Digest, *, is_live: bool) -> RunRow:
+def row(folder: Path, digest: Digest, *, is_live: bool, failure: str | None = None) -> RunRow:
     """The run in `folder`, as a list shows it."""
-    return RunRow(**_facts(folder, digest, is_live))
+    return RunRow(**_facts(folder, digest, is_live, failure))
 
 
 def info(folder: Path, digest: Digest, *, is_live: bool, failure: str | None, warnings: list[str]) -> RunInfo:
     """The run in `folder`. A `failure` of its process may be in no journal, as that of a broken task is."""
-    facts, config = _facts(folder, digest, is_live), {}
-    with suppress(InputError):
-        config = read_config(folder)
-    if failure and not is_live:
-        facts |= {"status": "failed", "error": failure}
-    facts |= {"folder": str(folder), "goal": config.get("goal"), "budget": config.get("budget") or {}}
+    facts, config = _facts(folder, digest, is_live, failure), {}
+    with suppress(InputError, OSError):
+        status = (folder / CONFIG).stat()
+        config = _config(folder, (status.st_ino, status.st_mtime_ns))
+    budget = config.get("budget") or digest.budget or {}
+    facts |= {"folder": str(folder), "goal": config.get("goal"), "budget": budget}
     return RunInfo(
         **facts,
         warnings=warnings,
@@ -114,13 +118,21 @@ def info(folder: Path, digest: Digest, *, is_live: bool, failure: str | None, wa
     )
 
 
-def _facts(folder: Path, digest: Digest, is_live: bool) -> Row:
-    latest = {name: each[name] for each in digest.generations[-1:] for name in _OF_THE_BEST}
-    status = (
-        ("waiting" if _asks(folder, digest) else "running") if is_live else _AT_REST[digest.run["status"]]
-    )
-    names = {"id": id_of(folder), "name": folder.name, "within": id_of(folder.parent)}
-    return latest | digest.run | names | {"status": status, "accepted": digest.accepted}
+@lru_cache(maxsize=64)
+def _config(folder: Path, _state: object) -> Config:
+    """Parsing it takes longer than all else in a look at a live run."""
+    return read_config(folder)
+
+
+def _facts(folder: Path, digest: Digest, is_live: bool, failure: str | None) -> Row:
+    facts = {name: each[name] for each in digest.generations[-1:] for name in _OF_THE_BEST} | digest.run
+    facts |= {"id": id_of(folder), "name": folder.name, "within": id_of(folder.parent)}
+    facts |= {"accepted": digest.accepted, "plan_only": digest.plan_only}
+    if is_live:
+        return facts | {"status": "waiting" if _asks(folder, digest) else "running"}
+    if failure:
+        return facts | {"status": "failed", "error": failure}
+    return facts | {"status": _AT_REST[digest.run["status"]]}
 
 
 def _asks(folder: Path, digest: Digest) -> bool:

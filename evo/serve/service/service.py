@@ -1,6 +1,7 @@
 """The service. Its calls block, bar `follow`, and any thread may make them."""
 
 import asyncio
+import threading
 import time
 from collections.abc import AsyncGenerator, Callable, Iterable, Sequence
 from pathlib import Path
@@ -45,6 +46,7 @@ class Service:
         self.launcher = Launcher()
         self.catalogue = Catalogue(lambda: [self.root, *more(), *self.launcher.folders])
         self._keys = [from_command_line(each) for each in keys]
+        self._answering = threading.Lock()
 
     def options(self) -> options.Options:
         """What a new run can be given."""
@@ -57,7 +59,7 @@ class Service:
     def runs(self) -> Listing:
         """All the runs."""
         found = self.catalogue.scan()
-        rows = [runs.row(at, each, is_live=self._is_live(at)) for at, each in found.items()]
+        rows = [self._row(at, each) for at, each in found.items()]
         above = sorted({each.parent for each in found})
         return Listing(runs=rows, folders={id_of(at): self._name(at) for at in above})
 
@@ -70,10 +72,15 @@ class Service:
             digest = self.catalogue.digest(folder)
         elif failure or is_live:
             digest = Digest({"status": "failed"})
-        elif not (digest := self.catalogue.scan().get(folder, Digest({}))).run:
-            raise NotFoundError(f"The run in {folder} is gone.")
-        failure, warnings = None if digest.budget else failure, self.launcher.warnings(folder)
+        else:
+            digest = self._unbegun(folder)
+        warnings = self.launcher.warnings(folder)
         return runs.info(folder, digest, is_live=is_live, failure=failure, warnings=warnings)
+
+    def require(self, id_: str) -> None:
+        """Raise `NotFoundError` if there is no such run, or no longer. It reads no journal."""
+        if not (self.catalogue.folder(id_) / journal.FILE_NAME).exists():
+            self.run(id_)
 
     def start(self, request: RunRequest) -> RunInfo:
         """Start a run. As with `evo run`, the same request leads to the same run."""
@@ -83,7 +90,7 @@ class Service:
 
     def resume(self, id_: str, budget: Limits) -> RunInfo:
         """Continue a run, with a raised budget if one is given."""
-        folder = str(self.catalogue.folder(id_))
+        folder = str(self._begun(id_))
         self.launcher.launch(f"{WORKER}:resume", self.home, folder=folder, overrides=budget.overrides)
         return self.run(id_)
 
@@ -95,10 +102,11 @@ class Service:
 
     def answer(self, id_: str, reply: Reply) -> RunInfo:
         """Answer a run's question. A stopped run finds the answer when it is resumed."""
-        folder, question = self._own(id_), self.run(id_).question
-        if question is None or question.key != reply.key:
-            raise InputError("That question is no longer open. Look at the run again.")
-        Inbox(folder).leave(question.key, reply.words(about_a_merge=bool(question.ticket)))
+        with self._answering:  # Or the second of two answers would replace the first.
+            folder, question = self._own(id_), self.run(id_).question
+            if question is None or question.key != reply.key:
+                raise InputError("That question is no longer open. Look at the run again.")
+            Inbox(folder).leave(question.key, reply.words(about_a_merge=bool(question.ticket)))
         return self.run(id_)
 
     async def follow(
@@ -175,12 +183,24 @@ class Service:
     def _is_live(self, folder: Path) -> bool:
         return self.launcher.is_running(folder) or journal.is_held(folder)
 
+    def _row(self, folder: Path, digest: Digest) -> RunRow:
+        is_live = self._is_live(folder)
+        if not is_live and digest.run["status"] == "unfinished":  # It may have ended since the scan.
+            digest = self.catalogue.digest(folder)
+        return runs.row(folder, digest, is_live=is_live, failure=self.launcher.failure(folder))
+
+    def _unbegun(self, folder: Path) -> Digest:
+        if not (digest := self.catalogue.unbegun(folder)):
+            raise NotFoundError(f"The run in {folder} is gone: it was refused, moved or deleted.")
+        return digest
+
     def _own(self, id_: str) -> Path:
         require_own(folder := self.catalogue.folder(id_))
         return folder
 
     def _begun(self, id_: str) -> Path:
         if not ((folder := self.catalogue.folder(id_)) / journal.FILE_NAME).exists():
+            self.run(id_)
             raise NotFoundError(f"The run in {folder} has not begun.")
         return folder
 

@@ -76,7 +76,7 @@ def talk(folder: Path) -> Talk:
     plans, held, moves = list(journal.read(folder, Planned)), Proceedings.of(folder), history(folder)
     return Talk(
         plan=plans[-1].data["text"] if plans else None,
-        debate=held and Transcript.model_validate(vars(held) | {"matter": held.debate.matter}),
+        debate=Transcript.model_validate(vars(held) | {"matter": held.debate.matter}) if held else None,
         board=_board(moves) if moves else None,
     )
 

@@ -1,11 +1,13 @@
 """A run's journal as a stream of updates, which a caller can take up again where it lost them."""
 
 import re
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 from evo import journal
 from evo.archive import Placement
+from evo.core.errors import InputError
 from evo.journal.debates import Adjourned, Speech
 from evo.journal.records import Generation, Planned, Proposed
 from evo.journal.team import Moved
@@ -83,20 +85,26 @@ def next_update(folder: Path, cursor: str | None, *, candidates: bool) -> tuple[
     known = re.fullmatch(rf"{mark}-(\d{{1,15}})", cursor or "")
     start = int(known[1]) if known else 0
     kinds = (Generation, *_TALK, *((Proposed, Placement) if candidates else ()))
-    try:
-        found = list(islice(journal.read_on(folder, start, *map(journal.opening, kinds)), BATCH))
-    except FileNotFoundError:
-        found = []
-    entries = [entry for entry, _ in found]
-    update = Update(
-        cursor=f"{mark}-{found[-1][1] if found else start}",
-        fresh=not known,
-        generations=[Point(**each.data, seconds=each.seconds) for each in entries if each.holds(Generation)],
-        proposals=[as_proposal(each) for each in entries if each.holds(Proposed)],
-        elites=[Elite(**each.data) for each in entries if each.holds(Placement)],
-        talked=any(each.holds(kind) for each in entries for kind in _TALK),
-    )
+    found = []
+    # What comes before a damaged line is shown, and the run's own `error` tells of that.
+    with suppress(OSError, InputError):
+        for each in islice(journal.read_on(folder, start, *map(journal.opening, kinds)), BATCH):
+            found.append(each)
+    update = Update(cursor=f"{mark}-{found[-1][1] if found else start}", fresh=not known)
+    with suppress(LookupError, TypeError, ValueError):
+        update = update.model_copy(update=_news([entry for entry, _ in found]))
     return update, len(found) < BATCH
+
+
+def _news(entries: list[journal.Entry]) -> dict[str, object]:
+    return {
+        "generations": [
+            Point(**each.data, seconds=each.seconds) for each in entries if each.holds(Generation)
+        ],
+        "proposals": [as_proposal(each) for each in entries if each.holds(Proposed)],
+        "elites": [Elite(**each.data) for each in entries if each.holds(Placement)],
+        "talked": any(each.holds(kind) for each in entries for kind in _TALK),
+    }
 
 
 def as_proposal(entry: journal.Entry) -> Proposal:

@@ -44,8 +44,8 @@ def make_app(token: str, *routers: APIRouter) -> FastAPI:
         )
     app.mount(ASSETS, StaticFiles(directory=_PAGE))
     app.add_api_route("/", lambda: FileResponse(_PAGE / "index.html"), include_in_schema=False)
-    app.add_exception_handler(EvoError, _problem)
-    app.add_exception_handler(RequestValidationError, _problem)
+    for kind in (EvoError, RequestValidationError, OSError):
+        app.add_exception_handler(kind, _problem)
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_BODY)
     app.add_middleware(Guard, token=token)
     return app
@@ -54,5 +54,7 @@ def make_app(token: str, *routers: APIRouter) -> FastAPI:
 def _problem(_: Request, error: Exception) -> JSONResponse:
     if isinstance(error, RequestValidationError):
         error = InputError(explain(each | {"loc": each["loc"][1:]} for each in error.errors()))
+    elif isinstance(error, OSError):  # A run's files can be deleted or locked at any moment.
+        error = EvoError(f"Cannot use {error.filename or 'a file'}: {error.strerror}.")
     status = 404 if isinstance(error, NotFoundError) else 400 if isinstance(error, InputError) else 409
     return JSONResponse(Problem(detail=str(error)).model_dump(), status)

@@ -4,7 +4,7 @@ import re
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from evo.serve.secret import is_token
@@ -45,7 +45,7 @@ class Guard:
         app = self._refusal(HTTPConnection(scope), is_asset) or self._app
         return await app(scope, receive, send_with_headers)
 
-    def _refusal(self, request: HTTPConnection, is_asset: bool) -> JSONResponse | None:
+    def _refusal(self, request: HTTPConnection, is_asset: bool) -> Response | None:
         host = request.headers.get("host", "").lower()
         if not _LOOPBACK.fullmatch(host):
             return JSONResponse({"detail": "This server answers only as 127.0.0.1 or localhost."}, 403)
@@ -54,5 +54,8 @@ class Guard:
         offered = request.headers.get("authorization") or request.query_params.get("token", "")
         if not (is_asset or is_token(offered, self._token)):
             detail = "The token is missing or wrong. Use the address that evo printed, which carries it."
-            return JSONResponse({"detail": detail}, 401, {"www-authenticate": "Bearer"})
+            challenge = {"www-authenticate": "Bearer"}
+            if request.scope["path"] == "/":  # A person reads this one.
+                return PlainTextResponse(detail, 401, challenge)
+            return JSONResponse({"detail": detail}, 401, challenge)
         return None

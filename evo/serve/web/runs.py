@@ -1,12 +1,13 @@
 """The routes for runs."""
 
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Body, Depends, Header, Query, Response
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 
-from evo.serve.service import Limits, Reply, RunInfo, RunRequest, Service
+from evo.serve.service import Limits, NotFoundError, Reply, RunInfo, RunRequest, Service
 from evo.serve.service.candidates import CandidateInfo
 from evo.serve.service.comparison import Comparison
 from evo.serve.service.options import Options
@@ -21,7 +22,7 @@ def reading(service: Service) -> APIRouter:
 
     def known(run: str) -> None:
         """Once a stream has begun, it is too late for a 404."""
-        service.catalogue.folder(run)
+        service.require(run)
 
     @router.get("/options")
     def get_options() -> Options:
@@ -51,8 +52,9 @@ def reading(service: Service) -> APIRouter:
         candidates: bool = False,
     ) -> AsyncIterator[ServerSentEvent]:
         """Updates as server-sent events, until the run is no longer live. An event's id is its cursor."""
-        async for update in service.follow(run, last_event_id or cursor, candidates=candidates):
-            yield ServerSentEvent(raw_data=update.model_dump_json(), id=update.cursor)
+        with suppress(NotFoundError):  # It was deleted meanwhile, which the next request is told.
+            async for update in service.follow(run, last_event_id or cursor, candidates=candidates):
+                yield ServerSentEvent(raw_data=update.model_dump_json(), id=update.cursor)
 
     @router.get("/runs/{run}/candidates/{index}")
     def get_candidate(run: str, index: int) -> CandidateInfo:
