@@ -1,12 +1,15 @@
 """The page, in headless Chromium."""
 
+import shutil
 import threading
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.analysis.made_up import make_study
+from benchmarks.page import long_run
+from evo.serve.service.catalogue import id_of
+from tests.analysis.made_up import make_run, make_study
 from tests.branches.repos import git
 from tests.serve.browser import chromium, ui
 from tests.serve.kit import REPLIES, shop
@@ -155,6 +158,37 @@ def test_runs_are_sorted_compared_and_opened_by_keyboard_in_either_theme(page):
         page.go_back()
         page.get_by_role("link", name=MARKUP).first.press("Enter")
         expect(page.locator("h1")).to_have_text(MARKUP)
+
+
+def test_a_long_stream_that_is_cut_off_goes_on_where_it_was(page):
+    run, asked = id_of(long_run(Path("runs/long"), 3000).resolve()), []
+
+    def cut(route):
+        """The first stream ends in the middle of its second event."""
+        asked.append(route.request.url)
+        if len(asked) > 1:
+            return route.continue_()
+        first, second, *_ = route.fetch().text().split("\n\n")
+        return route.fulfill(content_type="text/event-stream", body=f"{first}\n\n{second[:5000]}")
+
+    page.route("**/events?*", cut)
+    with ui() as address:
+        page.goto(f"{address}#/run/{run}/candidates")
+        expect(page.locator(".more")).to_have_text("Show more of the other 2,900")
+    assert "cursor=" in asked[1]
+
+
+def test_figures_do_not_mislead_and_go_with_their_run(page):
+    make_run("runs/plan", "asked", steps="", stop="planned")
+    folder = make_run("runs/free", "free", price=0, budget={"usd": 0})
+    with ui() as address:
+        page.goto(address)
+        expect(page.locator("tbody tr", has_text="asked").locator(".pill")).to_have_text("finished")
+        page.get_by_role("link", name="free").click()
+        expect(page.locator(".tile", has_text="Dollars")).to_have_text("Dollars$0.00 of $0.00")
+        shutil.rmtree(folder)
+        expect(page.get_by_role("alert")).to_contain_text("is gone")
+        expect(page.locator(".tiles")).to_be_hidden()
 
 
 def test_a_debate_reads_as_a_transcript(page):

@@ -4,8 +4,13 @@ import { h } from "./dom.js";
 const MARGIN = { left: 52, right: 14, top: 10, bottom: 38 };
 
 export function extent(values) {
-  let [low, high] = [Infinity, -Infinity];
-  for (const value of values) if (value != null) [low, high] = [Math.min(low, value), Math.max(high, value)];
+  let low = Infinity;
+  let high = -Infinity;
+  for (const value of values) {
+    if (value == null) continue;
+    low = Math.min(low, value);
+    high = Math.max(high, value);
+  }
   return low > high ? [0, 1] : [low, high];
 }
 
@@ -14,17 +19,22 @@ function ticks([low, high], most, whole) {
   const power = 10 ** Math.floor(Math.log10(rough));
   const step = power * [1, 2, 5, 10].find((each) => each * power >= rough);
   const first = Math.ceil(low / step - 1e-9);
-  return Array.from(
-    { length: Math.floor(high / step + 1e-9) - first + 1 },
-    (_, at) => (first + at) * step + 0,
-  );
+  const length = Math.floor(high / step + 1e-9) - first + 1;
+  return Array.from({ length }, (_, at) => (first + at) * step);
+}
+
+/** From values in a range to pixels. */
+function scale([low, high], from, to) {
+  return (value) => from + ((value - low) / (high - low)) * (to - from);
 }
 
 /** What a chart's `paint` draws with. An axis is { range, format, name?, whole?, most? }. */
 class Pen {
   constructor(canvas) {
-    [this.width, this.height] = [canvas.clientWidth, canvas.clientHeight];
-    [canvas.width, canvas.height] = [this.width * devicePixelRatio, this.height * devicePixelRatio];
+    this.width = canvas.clientWidth;
+    this.height = canvas.clientHeight;
+    canvas.width = this.width * devicePixelRatio;
+    canvas.height = this.height * devicePixelRatio;
     this.style = getComputedStyle(canvas);
     this.context = canvas.getContext("2d");
     this.context.scale(devicePixelRatio, devicePixelRatio);
@@ -51,7 +61,8 @@ class Pen {
 
   /** `gutter` keeps so many pixels free above the x axis. */
   axes(x, y, gutter = 0) {
-    const [right, bottom] = [this.width - MARGIN.right, this.height - MARGIN.bottom];
+    const right = this.width - MARGIN.right;
+    const bottom = this.height - MARGIN.bottom;
     const across = [x.range[0], x.range[1] > x.range[0] ? x.range[1] : x.range[0] + 1];
     const room = 0.06 * (y.range[1] - y.range[0] || Math.abs(y.range[0]) || 1);
     const up = [y.range[0] === 0 ? 0 : y.range[0] - room, y.range[1] + room];
@@ -60,12 +71,11 @@ class Pen {
       MARGIN.left,
       ...marks.map((each) => this.context.measureText(y.format(each)).width + 12),
     );
-    const scale =
-      ([low, high], from, to) =>
-      (value) =>
-        from + ((value - low) / (high - low)) * (to - from);
-    [this.x, this.y] = [scale(across, left + 6, right), scale(up, bottom - gutter, MARGIN.top)];
-    [this.left, this.floor, this.lowest] = [left, bottom - gutter / 2 + 3, up[0]];
+    this.x = scale(across, left + 6, right);
+    this.y = scale(up, bottom - gutter, MARGIN.top);
+    this.left = left;
+    this.floor = bottom - gutter / 2 + 3; // In the gutter, in pixels.
+    this.lowest = up[0];
     for (const mark of marks) {
       this.use("line").fillRect(left, Math.round(this.y(mark)), right - left, 1);
       this.label(y.format(mark), left - 8, this.y(mark), "right");
@@ -124,10 +134,13 @@ export function chart(label, signal, paint) {
     spots = pen.spots;
   };
   const nearest = (event) => {
-    let [best, least] = [null, 24];
+    let best = null;
+    let least = 24;
     for (const spot of spots) {
       const distance = Math.hypot(spot.x - event.offsetX, spot.y - event.offsetY);
-      if (distance <= least) [best, least] = [spot, distance];
+      if (distance > least) continue;
+      best = spot;
+      least = distance;
     }
     return best;
   };

@@ -97,3 +97,12 @@ export function dialog(name, label, ...children) {
   element.showModal();
   return element;
 }
+
+/** One at the side, which a click beside it closes. */
+export function sideDrawer(label, ...children) {
+  const element = dialog("drawer", label, children);
+  element.onclick = (event) => {
+    if (event.target === element) element.close();
+  };
+  return element;
+}

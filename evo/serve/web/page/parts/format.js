@@ -8,10 +8,18 @@ const moment = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeSty
 export const count = (number) => (number == null ? "–" : whole.format(number));
 export const short = (number) => compact.format(number);
 export const precise = (number) => (number == null ? "–" : String(+number.toPrecision(6)));
-export const percent = (share) => (share == null ? "–" : `${+(100 * share).toFixed(1)}%`);
 export const when = (text) => (Date.parse(text) ? moment.format(new Date(text)) : "–");
 export const spaced = (name) => name.replaceAll("_", " ");
-export const tests = (of) => (of.tests_total == null ? "–" : `${of.tests_passed} / ${of.tests_total}`);
+
+export function tests(of) {
+  return of.tests_total == null || of.plan_only ? "–" : `${of.tests_passed} / ${of.tests_total}`;
+}
+
+export function percent(share) {
+  if (share == null) return "–";
+  const rounded = +(100 * share).toFixed(1);
+  return `${rounded === 100 && share < 1 ? 99.9 : rounded}%`; // One failing test of 5,000 is not 100%.
+}
 
 export function dollars(usd) {
   return usd == null ? "unknown" : `$${usd.toFixed(usd > 0 && usd < 1 ? 4 : 2)}`;
@@ -34,11 +42,15 @@ export const UNITS = {
 
 export const isLive = (run) => ["running", "waiting"].includes(run.status);
 
+/** Whether it has a journal, which a job that waits in its sweep has not, nor a run that was refused. */
+export const hasBegun = (run) => run.funnel.length > 0 || isLive(run);
+
 /** Of a run, or of a team's job. */
-export function state({ status, accepted, stop_reason: reason }) {
+export function state({ status, accepted, plan_only: isPlanOnly }) {
   if (status === "waiting") return "needs you";
   if (status !== "finished" || accepted === undefined) return status;
-  return accepted ? "solved" : reason === "planned" ? "planned" : "not solved";
+  if (isPlanOnly) return "finished";
+  return accepted ? "solved" : "not solved";
 }
 
 const TONES = {
@@ -56,5 +68,6 @@ export const pill = (text, tone = TONES[text] ?? "plain") => h(`span.pill.${tone
 
 export function fate(proposal) {
   if (proposal.outcome !== "judged") return proposal.outcome;
-  return proposal.rejected ? "rejected" : proposal.gained ? "gained" : "no gain";
+  if (proposal.rejected) return "rejected";
+  return proposal.gained ? "gained" : "no gain";
 }

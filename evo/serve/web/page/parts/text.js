@@ -15,7 +15,10 @@ function lines(name, all, render) {
     block.append(...all.slice(from, from + MOST_LINES).map(render));
     const left = all.length - from - MOST_LINES;
     const more = h("button", { type: "button" }, `${count(left)} more lines`);
-    more.onclick = () => (more.remove(), add(from + MOST_LINES));
+    more.onclick = () => {
+      more.remove();
+      add(from + MOST_LINES);
+    };
     if (left > 0) block.append(more);
   };
   add(0);

@@ -4,7 +4,9 @@ import { card, fill, h } from "../parts/dom.js";
 import { count, percent, precise } from "../parts/format.js";
 
 const NAMES = { tests: "tests mended (●)", size: "lines changed" };
-const [MOST_NAMED, PLAY_FRAMES] = [24, 80];
+const MOST_SPACED = 24;
+const PLAY_FRAMES = 80;
+const WAYS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
 const label = (bins) => bins.map(([, text]) => text).join(" · ");
 const mended = (bins) => label(bins).split("●").length;
@@ -16,50 +18,66 @@ function ranked(cells, part) {
   return [...distinct.values()].sort((a, b) => mended(a) - mended(b) || byBins(a, b));
 }
 
+/** Gives `cell` a new step in its history, unless another island had better there. */
+function remember(cell, value, proposal) {
+  const last = cell.history.at(-1);
+  if (last && (value ?? -Infinity) < (last.value ?? -Infinity)) return;
+  const generation = Math.max(proposal?.generation ?? 0, last?.generation ?? 0);
+  cell.history.push({ value, proposal, generation });
+}
+
+function shareOf(value, [low, high]) {
+  if (value == null) return 0;
+  return high > low ? Math.max((value - low) / (high - low), 0) : 1;
+}
+
 export function archiveCard(feed, open) {
-  const [cells, map, note] = [new Map(), h("div.map"), h("small")];
+  const map = h("div.map");
+  const note = h("small");
   const slider = h("input", { type: "range", min: 0, max: 0, value: 0, ariaLabel: "Generation" });
-  const [play, caption] = [h("button.play", { type: "button" }, "Play"), h("output")];
-  let [source, taken, timer, range] = [null, 0, null, [0, 1]];
+  const play = h("button.play", { type: "button" }, "Play");
+  const caption = h("output");
+  const cells = new Map(); // By their bins: { bins, history, element, row, column, painted }.
+  let source = null; // The feed's elites, of which so many are `taken`.
+  let taken = 0;
+  let range = [0, 1];
+  let timer = null;
 
   function takeNewElites() {
-    if (source !== feed.elites) [source, taken] = [feed.elites, (cells.clear(), 0)];
+    if (source !== feed.elites) {
+      source = feed.elites;
+      taken = 0;
+      cells.clear();
+    }
     const known = cells.size;
     for (const elite of source.slice(taken)) {
       const bins = Object.values(elite.cell);
       if (!cells.has(String(bins))) cells.set(String(bins), { bins, history: [], element: h("button.cell") });
-      const [{ history }, proposal] = [cells.get(String(bins)), feed.byId.get(elite.candidate)];
-      const [last, value] = [history.at(-1), feed.merit(elite)];
-      if (!last || (value ?? -Infinity) >= (last.value ?? -Infinity)) {
-        history.push({
-          value,
-          proposal,
-          generation: Math.max(proposal?.generation ?? 0, last?.generation ?? 0),
-        });
-      }
+      remember(cells.get(String(bins)), feed.merit(elite), feed.byId.get(elite.candidate));
     }
     taken = source.length;
     range = extent([...cells.values()].map((cell) => cell.history.at(-1).value));
     if (cells.size !== known) layOut([...cells.values()]);
   }
 
+  /** The first measure makes the rows, and the others together the columns. */
   function layOut(all) {
     const [first, ...others] = Object.keys(source[0].cell).map((name) => NAMES[name] ?? name);
-    const rows = ranked(all, (cell) => cell.bins.slice(0, 1)).reverse();
-    const columns = ranked(all, (cell) => cell.bins.slice(1));
-    const [rowAt, columnAt] = [rows, columns].map(
-      (each) => new Map(each.map((bins, at) => [String(bins), at])),
-    );
+    const rowBins = (cell) => cell.bins.slice(0, 1);
+    const columnBins = (cell) => cell.bins.slice(1);
+    const rows = ranked(all, rowBins).reverse();
+    const columns = ranked(all, columnBins);
+    const rowAt = new Map(rows.map((bins, at) => [String(bins), at]));
+    const columnAt = new Map(columns.map((bins, at) => [String(bins), at]));
     const at = (row, column) => ({ style: { "grid-area": `${row + 1} / ${column + 2}` } });
     for (const cell of all) {
-      [cell.row, cell.column] = [
-        rowAt.get(String(cell.bins.slice(0, 1))),
-        columnAt.get(String(cell.bins.slice(1))),
-      ];
+      cell.row = rowAt.get(String(rowBins(cell)));
+      cell.column = columnAt.get(String(columnBins(cell)));
       cell.element.style.gridArea = `${cell.row + 1} / ${cell.column + 2}`;
     }
-    map.style.gridTemplate = `repeat(${rows.length}, minmax(0, 1fr)) auto / auto repeat(${columns.length}, minmax(0, 1fr))`;
-    map.classList.toggle("dense", Math.max(rows.length, columns.length) > MOST_NAMED);
+    map.style.setProperty("--rows", rows.length);
+    map.style.setProperty("--columns", columns.length);
+    map.classList.toggle("dense", Math.max(rows.length, columns.length) > MOST_SPACED);
     const focused = map.contains(document.activeElement) && document.activeElement;
     fill(
       map,
@@ -72,28 +90,32 @@ export function archiveCard(feed, open) {
     note.textContent = others.length ? `${first} by ${others.join(" · ")}` : first;
   }
 
+  function paintCell({ bins, element }, { value, proposal }) {
+    const whose = proposal ? `#${proposal.index + 1}` : "the start";
+    element.style.setProperty("--share", `${15 + 85 * shareOf(value, range)}%`);
+    element.title = `${label(bins)}: ${feed.isScored ? precise(value) : percent(value)}, ${whose}`;
+    element.onclick = () => proposal && open(proposal.index);
+  }
+
   function paint() {
+    const generation = +slider.value;
     let filled = 0;
     for (const cell of cells.values()) {
-      const now = cell.history.findLast((each) => each.generation <= +slider.value);
-      const { element } = cell;
-      filled += Boolean(now);
-      element.hidden = !now;
-      if (!now || cell.painted === (cell.painted = `${cell.history.indexOf(now)} ${range}`)) continue;
-      const share =
-        now.value == null ? 0 : range[1] > range[0] ? (now.value - range[0]) / (range[1] - range[0]) : 1;
-      const value = feed.isScored ? precise(now.value) : percent(now.value);
-      element.style.setProperty("--share", `${15 + 85 * Math.max(share, 0)}%`);
-      element.title = `${label(cell.bins)}: ${value}, ${now.proposal ? `#${now.proposal.index + 1}` : "the start"}`;
-      element.onclick = () => now.proposal && open(now.proposal.index);
-      element.tabIndex = now.proposal ? -1 : 0;
+      const step = cell.history.findLastIndex((each) => each.generation <= generation);
+      const looks = `${step} ${range}`;
+      if (step >= 0) filled += 1;
+      if (looks === cell.painted) continue;
+      cell.painted = looks;
+      cell.element.hidden = step < 0;
+      cell.element.tabIndex = cell === cells.values().next().value ? 0 : -1;
+      if (step >= 0) paintCell(cell, cell.history[step]);
     }
     caption.textContent = `Generation ${count(+slider.value)}: ${count(filled)} ${filled === 1 ? "cell" : "cells"}`;
   }
 
   // The map is one stop for Tab, and the arrow keys go on to the nearest cell that way.
   map.onkeydown = (event) => {
-    const way = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[event.key];
+    const way = WAYS[event.key];
     const from = [...cells.values()].find((cell) => cell.element === event.target);
     if (!way || !from) return;
     event.preventDefault();
@@ -105,7 +127,8 @@ export function archiveCard(feed, open) {
   };
 
   function pause() {
-    timer = clearInterval(timer);
+    clearInterval(timer);
+    timer = null;
     play.textContent = "Play";
   }
 
@@ -121,7 +144,10 @@ export function archiveCard(feed, open) {
     };
     timer = setInterval(advance, Math.max(60, Math.min(600, 5000 / slider.max)));
   };
-  slider.oninput = () => (pause(), paint());
+  slider.oninput = () => {
+    pause();
+    paint();
+  };
 
   const element = card([h("h2", "Archive"), note], map, h("div.player", play, slider, caption));
   element.update = () => {

@@ -1,6 +1,6 @@
 // The table of proposals, and one of them in full.
-import { get } from "../parts/api.js";
-import { card, dialog, empty, fill, h, problem, select } from "../parts/dom.js";
+import { getPatiently } from "../parts/api.js";
+import { card, empty, fill, h, problem, select, sideDrawer } from "../parts/dom.js";
 import { count, dollars, fate, percent, pill, precise, tests } from "../parts/format.js";
 import { table } from "../parts/table.js";
 import { diff, prose, verbatim } from "../parts/text.js";
@@ -79,7 +79,7 @@ function inFull(found, feed, open) {
   const { proposal } = found;
   const parent = (id) => {
     const index = feed.byId.get(id)?.index;
-    if (index == null) return h("span", " the start");
+    if (index == null) return h("span", "the start");
     return h("button.link", { type: "button", onclick: () => open(index) }, `#${index + 1}`);
   };
   return [
@@ -102,8 +102,10 @@ function inFull(found, feed, open) {
 
 /** A drawer beside the run. `show(index)` opens it, and `show(null)` closes it. */
 export function candidateDrawer(feed, open) {
-  const [heading, body] = [h("h2"), h("div.body")];
-  let [drawer, shown] = [null, null];
+  const heading = h("h2");
+  const body = h("div.body");
+  let drawer = null;
+  let shown = null;
   const step = (by) => feed.proposals[shown + by] && open(shown + by);
   const control = (text, ariaLabel, onclick) => h("button", { type: "button", ariaLabel, onclick }, text);
   feed.signal.addEventListener("abort", () => drawer?.remove());
@@ -115,15 +117,18 @@ export function candidateDrawer(feed, open) {
     if (!drawer?.open) {
       const close = control("Close", "Close", () => drawer.close());
       const controls = [control("←", "Previous", () => step(-1)), control("→", "Next", () => step(1)), close];
-      drawer = dialog("drawer", "Candidate", h("header", heading, controls), fill(body));
-      drawer.onclose = () => drawer.open || shown == null || open(null);
-      drawer.onclick = (event) => event.target === drawer && drawer.close();
-      drawer.onkeydown = (event) =>
-        event.target.closest(".code") || step({ ArrowLeft: -1, ArrowRight: 1 }[event.key]) || true;
+      drawer = sideDrawer("Candidate", h("header", heading, controls), fill(body));
+      drawer.onclose = () => {
+        if (!drawer.open && shown != null) open(null);
+      };
+      drawer.onkeydown = (event) => {
+        const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+        if (by && !event.altKey && !event.target.closest(".code")) step(by);
+      };
       close.focus();
     }
     heading.textContent = `Candidate #${index + 1}`;
-    const content = await get(`runs/${feed.id}/candidates/${index}`).then(
+    const content = await getPatiently(feed.signal, `runs/${feed.id}/candidates/${index}`).then(
       (found) => inFull(found, feed, open),
       (error) => problem(error.message),
     );

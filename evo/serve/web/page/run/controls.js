@@ -1,10 +1,12 @@
 // A run's heading and figures, and what a person can do with it: stop, resume and answer.
 import { post } from "../parts/api.js";
 import { button, card, dialog, field, form, h, problem, region } from "../parts/dom.js";
-import { count, dollars, duration, isLive, pill, precise, state, tests } from "../parts/format.js";
+import { count, dollars, duration, hasBegun, isLive, pill, precise, state, tests } from "../parts/format.js";
 import { diff, prose } from "../parts/text.js";
 
 const LIMITS = { candidates: "Candidates", usd: "Dollars", tokens: "Tokens", minutes: "Minutes" };
+const STOP = "Stop";
+const QUEUED = "It waits for its turn in its sweep. If that has been stopped, the same keys continue it.";
 
 /** Inputs for a budget. `budgetOf` reads back those that were filled in. */
 export const budgetFields = (now = {}, names = Object.keys(LIMITS)) =>
@@ -16,8 +18,10 @@ export const budgetFields = (now = {}, names = Object.keys(LIMITS)) =>
     );
   });
 
-export const budgetOf = (values) =>
-  Object.fromEntries(Object.keys(LIMITS).flatMap((name) => (values[name] ? [[name, +values[name]]] : [])));
+export function budgetOf(values) {
+  const given = Object.keys(LIMITS).filter((name) => values[name]);
+  return Object.fromEntries(given.map((name) => [name, +values[name]]));
+}
 
 export const dialogButtons = (text) =>
   h(
@@ -40,24 +44,32 @@ function askForBudget(feed) {
   );
 }
 
+/** The text of the one button that fits the run, if any does. */
+function offerFor(run) {
+  if (isLive(run)) return STOP;
+  if (!hasBegun(run)) return null;
+  if (run.status !== "finished") return "Resume…";
+  return run.stop_reason in LIMITS ? "Raise the budget…" : null;
+}
+
+function outcome(run) {
+  if (run.status === "queued") return QUEUED;
+  return isLive(run) ? null : run.verdict;
+}
+
 export function heading(feed, name) {
   const error = problem();
   const stop = async () => feed.know(await post(`runs/${feed.id}/stop`));
-  const actions = region("div.actions", (kind) => [
-    kind === "live" && button("button", "Stop", error, stop),
-    ["stopped", "failed", "spent"].includes(kind) &&
-      h(
-        "button",
-        { type: "button", onclick: () => askForBudget(feed) },
-        kind === "spent" ? "Raise the budget…" : "Resume…",
-      ),
-  ]);
+  const actions = region("div.actions", (offer) => {
+    if (offer === STOP) return button("button", offer, error, stop);
+    return offer && h("button", { type: "button", onclick: () => askForBudget(feed) }, offer);
+  });
   const names = region("div", (task, now, facts) => [
     h("div.facts", h(name, task), pill(now)),
     h("p.quiet", facts),
   ]);
   const words = region("div.words", (goal, verdict, failure, warnings) => [
-    goal && h("details", h("summary", `Goal: ${goal.split("\n")[0].slice(0, 140)}`), prose(goal)),
+    goal && h("details", h("summary", `Goal: ${goal.trim().split("\n")[0].slice(0, 140)}`), prose(goal)),
     failure ? problem(failure) : verdict && h("p.verdict", verdict),
     warnings.map((text) => h("p.caution", text)),
   ]);
@@ -65,17 +77,15 @@ export function heading(feed, name) {
   element.update = () => {
     const { run } = feed;
     if (!run) return names.update("Reading the journal…", "loading", "");
-    const facts = run.strategy
-      ? `${run.strategy} with ${run.models}, seed ${run.seed} · ${run.name}`
-      : run.name;
-    names.update(run.task || run.name, state(run), facts);
-    actions.update(isLive(run) ? "live" : run.stop_reason in LIMITS ? "spent" : run.strategy && run.status);
-    words.update(run.goal, !isLive(run) && run.verdict, !isLive(run) && run.error, run.warnings);
+    const setting = `${run.strategy} with ${run.models}, seed ${run.seed} · ${run.name}`;
+    names.update(run.task || run.name, state(run), run.strategy ? setting : "");
+    actions.update(offerFor(run));
+    words.update(run.goal, outcome(run), !isLive(run) && run.error, run.warnings);
   };
   return element;
 }
 
-function tile([label, value, of, share]) {
+function tile(label, value, share, of) {
   const meter =
     share != null && h("div.bar", h("i.through", { style: { width: `${Math.min(100, 100 * share)}%` } }));
   return h(
@@ -86,27 +96,30 @@ function tile([label, value, of, share]) {
   );
 }
 
+function limited(label, used, limit, format) {
+  if (limit == null) return tile(label, format(used));
+  return tile(label, format(used), limit && used != null ? used / limit : null, format(limit));
+}
+
 function figures(run) {
-  const limited = (label, used, limit, format) => [
-    label,
-    format(used),
-    limit && format(limit),
-    limit ? used / limit : null,
+  const { budget } = run;
+  const search = [
+    tile("Tests passed", tests(run), run.tests_total ? run.tests_passed / run.tests_total : null),
+    run.score != null && tile("Score", precise(run.score)),
+    limited("Candidates", run.candidates, budget.candidates, count),
   ];
   return [
-    ["Tests passed", tests(run), null, run.tests_total ? run.tests_passed / run.tests_total : null],
-    ...(run.score == null ? [] : [["Score", precise(run.score)]]),
-    limited("Candidates", run.candidates, run.budget.candidates, count),
-    limited("Dollars", run.usd, run.budget.usd, dollars),
-    limited("Tokens", run.tokens, run.budget.tokens, count),
-    limited("Time", run.seconds, run.budget.minutes && 60 * run.budget.minutes, duration),
+    !run.plan_only && search,
+    limited("Dollars", run.usd, budget.usd, dollars),
+    limited("Tokens", run.tokens, budget.tokens, count),
+    limited("Time", run.seconds, budget.minutes && 60 * budget.minutes, duration),
   ];
 }
 
 export const tiles = (feed) =>
   region(
     "div.tiles",
-    (run) => run && figures(run).map(tile),
+    (run) => run && figures(run),
     () => feed.run,
   );
 

@@ -26,7 +26,10 @@ function curve(feed, label, { title, value, axis, steps }) {
     }
   });
   const element = card(heading, drawing);
-  element.update = () => ((heading.textContent = title()), drawing.redraw());
+  element.update = () => {
+    heading.textContent = title();
+    drawing.redraw();
+  };
   return element;
 }
 

@@ -1,33 +1,61 @@
 // All that is known of one run, gathered from its updates.
-import { follow, get } from "../parts/api.js";
+import { follow, getPatiently } from "../parts/api.js";
 
 export class Feed {
-  constructor(id, signal, where, onChange) {
-    Object.assign(this, { id, signal, where, onChange, run: null, talk: null });
+  /** As the server last gave them; null until then. */
+  run = null;
+  talk = null;
+  /** Why nothing can be learned of the run, if that is so. */
+  failure = null;
+
+  constructor(id, signal, onChange) {
+    this.id = id;
+    this.signal = signal;
+    this.onChange = onChange;
     this.forget();
-    follow(id, signal, where, (update) => this.take(update));
+    follow(
+      id,
+      signal,
+      (update) => this.take(update),
+      (error) => this.fail(error),
+    );
   }
 
   forget() {
-    Object.assign(this, { generations: [], proposals: [], elites: [], byId: new Map(), inFull: new Map() });
+    this.talk = null;
+    this.generations = [];
+    this.proposals = [];
+    this.elites = [];
+    this.byId = new Map(); // The first proposal of each candidate.
+    this.inFull = new Map(); // The elites, by candidate.
+  }
+
+  fail(error) {
+    if (error.isPassing) return;
+    this.failure = error;
+    this.onChange();
   }
 
   take(update) {
-    const isNews = update.cursor !== this.cursor || JSON.stringify(update.run) !== JSON.stringify(this.run);
+    const isSame = update.cursor === this.cursor && JSON.stringify(update.run) === JSON.stringify(this.run);
+    if (isSame && !this.failure) return;
+    this.failure = null;
     if (update.fresh) this.forget();
     for (const each of update.generations) this.generations[each.generation] = each;
     for (const each of update.proposals) {
       this.proposals[each.index] = each;
-      if (each.candidate && !this.byId.has(each.candidate)) this.byId.set(each.candidate, each);
+      const isFirst = each.index <= (this.byId.get(each.candidate)?.index ?? Infinity);
+      if (each.candidate && isFirst) this.byId.set(each.candidate, each);
     }
     for (const each of update.elites) {
       this.elites.push(each);
       this.inFull.set(each.candidate, each);
     }
     this.isScored = this.generations.some((each) => each.score != null);
-    [this.cursor, this.run] = [update.cursor, update.run ?? this.run];
+    this.cursor = update.cursor;
+    this.run = update.run ?? this.run;
     if (update.talked) this.listen();
-    if (isNews) this.onChange();
+    this.onChange();
   }
 
   /** The run as a request has just left it. */
@@ -44,12 +72,10 @@ export class Feed {
     while (this.isBehind && !this.signal.aborted) {
       this.isBehind = false;
       try {
-        this.talk = await get(`runs/${this.id}/talk`);
+        this.talk = await getPatiently(this.signal, `runs/${this.id}/talk`);
         this.onChange();
       } catch (error) {
-        this.isBehind ||= error.isPassing;
-        if (!error.isPassing) this.where.textContent = error.message;
-        await new Promise((resolve) => setTimeout(resolve, 1000));
+        this.fail(error);
       }
     }
     this.isListening = false;

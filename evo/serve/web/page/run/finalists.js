@@ -1,13 +1,15 @@
 // The patches of a run that has ended: picking one, and putting it on a branch.
-import { address, get, post } from "../parts/api.js";
+import { address, getPatiently, post } from "../parts/api.js";
 import { button, card, empty, fill, h, problem } from "../parts/dom.js";
 import { isLive, percent, pill } from "../parts/format.js";
 import { diff } from "../parts/text.js";
 
 export function patchTab(feed) {
-  const [element, error, outcome] = [h("div.stack"), problem(), h("p.done", { role: "status" })];
+  const element = h("div.stack");
+  const error = problem();
+  const outcome = h("p.done", { role: "status" });
   const path = `runs/${feed.id}`;
-  let loaded = null;
+  let loaded = null; // How the run stood when the finalists were asked for.
 
   async function apply() {
     const { branch } = await post(`${path}/apply`);
@@ -19,7 +21,7 @@ export function patchTab(feed) {
       await post(`${path}/finalists/${each.number}/pick`);
       outcome.textContent = "";
       await load();
-      element.querySelector(".primary").focus();
+      element.querySelector(".primary")?.focus();
     };
     const download = { href: address(`${path}/patch`), download: `${feed.run.name}.patch` };
     const rated = each.confidence == null ? "" : ` Reviewers' confidence: ${percent(each.confidence)}.`;
@@ -43,11 +45,12 @@ export function patchTab(feed) {
   }
 
   async function load() {
-    const content = await get(`${path}/finalists`).then(
+    const askedAt = loaded;
+    const content = await getPatiently(feed.signal, `${path}/finalists`).then(
       (all) => all.map(finalist),
       (failure) => card("The patch", empty(failure.message)),
     );
-    fill(element, content);
+    if (askedAt === loaded) fill(element, content);
   }
 
   element.update = () => {
@@ -55,8 +58,10 @@ export function patchTab(feed) {
     const now = run && (isLive(run) ? "live" : `${run.status} ${run.seconds}`);
     if (now === loaded) return;
     loaded = now;
-    if (now === "live") fill(element, card("The patch", empty("It is chosen when the run ends.")));
-    else load();
+    const meanwhile = now === "live" ? "It is chosen when the run ends." : "Reading the journal…";
+    fill(element, card("The patch", empty(meanwhile)));
+    outcome.textContent = "";
+    if (now !== "live") load();
   };
   return element;
 }

@@ -4,29 +4,43 @@ import { card, h, region } from "../parts/dom.js";
 import { UNITS, count, fate } from "../parts/format.js";
 import { meritAxis } from "./curves.js";
 
-const [MOST_EDGES, MOST_NAMED, GUTTER] = [400, 8, 26];
+const MOST_EDGES = 400;
+const MOST_NAMED = 8;
+const GUTTER = 26;
 
 function leader(feed) {
   let best = feed.byId.get(feed.run?.winner);
   if (best) return best;
   let most = feed.merit(feed.generations[0] ?? {}) ?? -Infinity;
   feed.proposals.forEach((each) => {
-    if ((feed.value(each) ?? -Infinity) > most) [best, most] = [each, feed.value(each)];
+    if ((feed.value(each) ?? -Infinity) <= most) return;
+    best = each;
+    most = feed.value(each);
   });
   return best;
 }
 
 function ancestry(feed) {
   const family = new Set([leader(feed)].filter(Boolean));
-  for (const each of family)
+  // The loop also comes to those that it adds.
+  for (const each of family) {
     for (const id of each.parents) if (feed.byId.has(id)) family.add(feed.byId.get(id));
+  }
   return [...family].sort((a, b) => a.index - b.index);
+}
+
+/** One that breaks every test would squeeze the rest into a sliver, so the family sets the scale if it can. */
+function rangeOf(feed, start, family) {
+  const [low, high] = extent([start, ...family.map((each) => feed.value(each))]);
+  if (low < high) return [low, high];
+  const values = feed.proposals.map((each) => feed.value(each)).filter((each) => each != null);
+  values.sort((a, b) => a - b);
+  return extent([low, values[Math.floor(values.length / 2)]]);
 }
 
 function paint(pen, feed, family, open) {
   const start = feed.merit(feed.generations[0] ?? {});
-  // One that breaks every test would squeeze the rest into a sliver, so the family sets the scale.
-  const range = extent([start, ...family.map((each) => feed.value(each))]);
+  const range = rangeOf(feed, start, family);
   const axis = meritAxis(feed, range);
   pen.axes({ ...UNITS.candidates, name: "proposal", range: [0, feed.proposals.length] }, axis, GUTTER);
   pen.label("the rest", pen.left - 8, pen.floor, "right");
@@ -45,11 +59,10 @@ function paint(pen, feed, family, open) {
   };
   const all = feed.proposals.filter(Boolean);
   const isFew = all.length <= MOST_EDGES;
-  if (isFew)
-    edges(
-      pen.use("quiet", 0.22),
-      all.filter((each) => place(each)[1] !== pen.floor),
-    );
+  if (isFew) {
+    const onTheScale = all.filter((each) => place(each)[1] !== pen.floor);
+    edges(pen.use("quiet", 0.22), onTheScale);
+  }
   const dust = pen.use("quiet", 0.35);
   for (const each of [...all, ...family]) {
     const [x, y] = place(each);

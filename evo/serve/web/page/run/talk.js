@@ -1,5 +1,5 @@
 // The plan, a debate as a transcript, and a team's board.
-import { card, dialog, empty, h, region } from "../parts/dom.js";
+import { card, empty, h, region, sideDrawer } from "../parts/dom.js";
 import { pill, spaced } from "../parts/format.js";
 import { diff, prose } from "../parts/text.js";
 
@@ -31,10 +31,12 @@ function transcript({ matter, speeches, agreed, degraded }) {
 }
 
 export function talkTab(feed) {
-  const render = (talk) => [
-    talk?.debate && transcript(talk.debate),
-    talk?.plan && card("Plan", prose(talk.plan)),
-  ];
+  const render = (talk) => {
+    if (!talk?.debate && !talk?.plan) return empty("Nothing has been said.");
+    // A council's plan is its verdict, which the transcript has.
+    const isNew = talk.plan && !talk.debate?.speeches.some((each) => each.text.trim() === talk.plan.trim());
+    return [talk.debate && transcript(talk.debate), isNew && card("Plan", prose(talk.plan))];
+  };
   return region("div.stack.reading", render, () => feed.talk);
 }
 
@@ -48,10 +50,9 @@ function message({ ticket, source, stage, by, owner, note, back }) {
   );
 }
 
-function showTicket(ticket, messages) {
+function showTicket(ticket, messages, signal) {
   const close = h("button", { type: "button", onclick: () => drawer.close() }, "Close");
-  const drawer = dialog(
-    "drawer",
+  const drawer = sideDrawer(
     "Ticket",
     h("header", h("h2", `${ticket.id}: ${ticket.title}`), close),
     h(
@@ -63,14 +64,14 @@ function showTicket(ticket, messages) {
       h("ol.messages", messages.filter((each) => each.ticket === ticket.id).map(message)),
     ),
   );
-  drawer.onclick = (event) => event.target === drawer && drawer.close();
+  signal.addEventListener("abort", () => drawer.remove());
 }
 
-function board({ stages, tickets, messages }) {
+function board({ stages, tickets, messages }, signal) {
   const ticket = (each) =>
     h(
       "button.ticket",
-      { type: "button", onclick: () => showTicket(each, messages) },
+      { type: "button", onclick: () => showTicket(each, messages, signal) },
       h("strong", `${each.id}: ${each.title}`),
       h(
         "span.quiet",
@@ -81,18 +82,17 @@ function board({ stages, tickets, messages }) {
     );
   const column = (stage) => {
     const here = tickets.filter((each) => each.stage === stage);
-    return (
-      (here.length || stage !== "dropped") &&
-      h("section.column", { ariaLabel: spaced(stage) }, h("h3", spaced(stage)), here.map(ticket))
-    );
+    if (stage === "dropped" && !here.length) return null;
+    return h("section.column", { ariaLabel: spaced(stage) }, h("h3", spaced(stage)), here.map(ticket));
   };
   return [
-    h("div.board", stages.map(column).filter(Boolean)),
+    h("div.board", stages.map(column)),
     card("Messages", h("ol.messages", messages.slice(-MOST_MESSAGES).reverse().map(message))),
   ];
 }
 
 export function boardTab(feed) {
-  const render = (now) => (now ? board(now) : card("Board", empty("The manager has posted no ticket yet.")));
+  const render = (now) =>
+    now ? board(now, feed.signal) : card("Board", empty("The manager has posted no ticket yet."));
   return region("div.stack", render, () => feed.talk?.board);
 }

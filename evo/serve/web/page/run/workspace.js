@@ -1,5 +1,5 @@
 // The files as a ticket or the whole run has left them, and a shell in a sandboxed copy of them.
-import { get, post } from "../parts/api.js";
+import { getPatiently, post } from "../parts/api.js";
 import { card, empty, fill, form, h, problem, region } from "../parts/dom.js";
 import { count, duration } from "../parts/format.js";
 import { diff, source, verbatim } from "../parts/text.js";
@@ -8,7 +8,9 @@ const MOST_FILES = 300;
 
 export function workspaceTab(feed) {
   const path = `runs/${feed.id}`;
-  const [list, content, log] = [h("div.files"), h("div.content"), h("div.log", { role: "log" })];
+  const list = h("div.files");
+  const content = h("div.content");
+  const log = h("div.log", { role: "log" });
   const filter = h("input", {
     type: "search",
     placeholder: "Filter files",
@@ -19,14 +21,21 @@ export function workspaceTab(feed) {
     h("option", { value: "" }, tickets.length ? "All that is merged" : "The run's patch"),
     tickets.map(([id, title]) => h("option", { value: id, selected: id === whose.value }, `${id}: ${title}`)),
   ]);
-  Object.assign(whose, { ariaLabel: "Whose work", onchange: () => ((opened = null), load()) });
-  let [files, opened, loaded, requests] = [[], null, null, 0];
+  whose.ariaLabel = "Whose work";
+  whose.onchange = () => {
+    opened = null;
+    load();
+  };
+  let files = [];
+  let opened = null;
+  let loaded = null; // How the run stood when the files were asked for.
+  let requests = 0;
 
   async function open(file) {
     opened = file;
     for (const each of list.children) each.ariaCurrent = each.title === file ? "true" : null;
     const request = ++requests;
-    const shown = await get(`${path}/file`, { path: file, ticket: whose.value }).then(
+    const shown = await getPatiently(feed.signal, `${path}/file`, { path: file, ticket: whose.value }).then(
       (found) => [
         found.diff && diff(found.diff),
         found.text == null ? empty("It is deleted, binary or too large to show.") : source(found.text),
@@ -56,12 +65,14 @@ export function workspaceTab(feed) {
   async function load() {
     const ticket = whose.value;
     try {
-      const found = await get(`${path}/files`, { ticket });
+      const found = await getPatiently(feed.signal, `${path}/files`, { ticket });
       if (ticket !== whose.value) return;
       files = found.sort((a, b) => b.changed - a.changed);
       showFiles();
       if (files.length) open(files.some((each) => each.path === opened) ? opened : files[0].path);
     } catch (error) {
+      files = [];
+      showFiles();
       fill(content, problem(error.message));
     }
   }
@@ -95,7 +106,9 @@ export function workspaceTab(feed) {
     const board = feed.talk?.board;
     whose.update((board?.tickets ?? []).map((each) => [each.id, each.title]));
     const now = `${board?.messages.length} ${feed.run?.winner}`;
-    if (feed.run && now !== loaded) ((loaded = now), load());
+    if (!feed.run || now === loaded) return;
+    loaded = now;
+    load();
   };
   return element;
 }

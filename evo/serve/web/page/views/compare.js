@@ -1,14 +1,15 @@
 // The tables and curves of a sweep, or of chosen runs.
-import { get } from "../parts/api.js";
+import { getPatiently } from "../parts/api.js";
 import { chart, extent } from "../parts/chart.js";
-import { card, empty, fill, h, problem, select } from "../parts/dom.js";
+import { button, card, empty, fill, h, problem, select } from "../parts/dom.js";
 import { UNITS, percent, precise } from "../parts/format.js";
 
 const COLOURS = 8;
 const MOST_BANDS = 4;
 
-function curves({ title, note, byUnit, isShare = true }, unit, settings, signal) {
-  const [format, bounded] = isShare ? [percent, (y) => Math.max(0, Math.min(y, 1))] : [precise, (y) => y];
+function curves({ title, note, byUnit, isShare }, unit, settings, signal) {
+  const format = isShare ? percent : precise;
+  const bounded = (y) => (isShare ? Math.max(0, Math.min(y, 1)) : y);
   const drawing = chart(title, signal, (pen) => {
     const all = byUnit[unit.value] ?? [];
     const x = { ...UNITS[unit.value], range: [0, extent(all.flatMap((each) => each.x))[1]] };
@@ -18,7 +19,8 @@ function curves({ title, note, byUnit, isShare = true }, unit, settings, signal)
       const at = settings.indexOf(curve.setting);
       const points = (values) =>
         curve.x.flatMap((each, i) => (values[i] == null ? [] : [[each, bounded(values[i])]]));
-      const [colour, dashes] = [`series-${at % COLOURS}`, at < COLOURS ? [] : [5, 4]];
+      const colour = `series-${at % COLOURS}`;
+      const dashes = at < COLOURS ? [] : [5, 4];
       if (all.length <= MOST_BANDS) pen.band(points(curve.low), points(curve.high), colour, { steps: true });
       pen.line(points(curve.y), colour, { steps: true, dashes });
       for (const [cost, y] of points(curve.y)) {
@@ -46,19 +48,25 @@ function grid({ caption, headings, numeric, cells }) {
   ];
 }
 
-function page({ sections: [opening, ...rest], unit: usual, solve_rate: rates, merit, best }, signal) {
+function page(comparison, signal) {
+  const [opening, ...rest] = comparison.sections;
+  const rates = comparison.solve_rate;
   const units = Object.keys(rates).filter((name) => rates[name].some((each) => each.x.at(-1) > 0));
   const unit = select(
     { ariaLabel: "Unit of cost" },
     units.map((name) => [name, `by ${UNITS[name].name}`]),
   );
-  unit.value = units.includes(usual) ? usual : units[0];
-  const settings = [
-    ...new Set(
-      Object.values(rates)
-        .flat()
-        .map((each) => each.setting),
-    ),
+  unit.value = units.includes(comparison.unit) ? comparison.unit : units[0];
+  const allCurves = Object.values(rates).flat();
+  const settings = [...new Set(allCurves.map((each) => each.setting))];
+  const charts = [
+    { title: "Solve rate", note: "with its 95% interval", byUnit: rates, isShare: true },
+    {
+      title: `Mean best ${comparison.merit}`,
+      note: "with one standard error over seeds",
+      byUnit: comparison.best,
+      isShare: comparison.merit === "fitness",
+    },
   ];
   const key = (name, at) =>
     h(
@@ -83,18 +91,7 @@ function page({ sections: [opening, ...rest], unit: usual, solve_rate: rates, me
       h("div.chips", unit, settings.map(key)),
       h(
         "div.cards.large",
-        curves({ title: "Solve rate", note: "with its 95% interval", byUnit: rates }, unit, settings, signal),
-        curves(
-          {
-            title: `Mean best ${merit}`,
-            note: "with one standard error over seeds",
-            byUnit: best,
-            isShare: merit === "fitness",
-          },
-          unit,
-          settings,
-          signal,
-        ),
+        charts.map((each) => curves(each, unit, settings, signal)),
       ),
     ],
     rest.map(section),
@@ -103,9 +100,18 @@ function page({ sections: [opening, ...rest], unit: usual, solve_rate: rates, me
 
 export function compareView(ids, signal) {
   const body = h("div.stack", empty("Working out the statistics…"));
-  get("comparison", { id: ids.split(",") }).then(
-    (found) => fill(body, page(found, signal)),
-    (error) => fill(body, problem(error.message)),
+  const load = () =>
+    getPatiently(signal, "comparison", { id: ids.split(",") }).then(
+      (found) => fill(body, page(found, signal)),
+      (error) => fill(body, problem(error.message)),
+    );
+  load();
+  // The statistics cost too much to follow a live sweep.
+  const top = h(
+    "div.facts",
+    h("h1", "Compare"),
+    h("span.spacer"),
+    button("button", "Refresh", problem(), load),
   );
-  return { title: "Compare", element: h("div.stack", h("h1", "Compare"), body) };
+  return { title: "Compare", element: h("div.stack", top, body) };
 }

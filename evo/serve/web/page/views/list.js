@@ -12,7 +12,11 @@ export function listView(folder, signal) {
       type: "checkbox",
       ariaLabel: `Choose ${run.name}`,
       checked: chosen.has(run.id),
-      onchange: () => (chosen.delete(run.id) || chosen.add(run.id), draw()),
+      onchange: ({ target }) => {
+        if (target.checked) chosen.add(run.id);
+        else chosen.delete(run.id);
+        draw();
+      },
     });
   const number = (title, key, format) => ({
     title,
@@ -34,7 +38,8 @@ export function listView(folder, signal) {
       number("Seed", "seed", precise),
       {
         title: "Tests",
-        value: (run) => run.fitness,
+        value: (run) => (run.plan_only ? null : run.fitness),
+        tie: (run) => run.score,
         show: (run) => tests(run) + (run.score == null ? "" : ` · ${precise(run.score)}`),
         numeric: true,
       },
@@ -72,7 +77,9 @@ export function listView(folder, signal) {
     ariaLabel: "Filter runs",
     oninput: draw,
   });
-  const [compare, error, title] = [h("a.button"), problem(), h("h2")];
+  const compare = h("a.button");
+  const error = problem();
+  const title = h("h2", "Looking for runs…");
   const none = empty(
     "There is no run here yet. Press New run, or type ",
     h("code", "evo run"),
@@ -95,20 +102,19 @@ export function listView(folder, signal) {
     );
     rows.update(shown);
     title.textContent = `${count(shown.length)} ${shown.length === 1 ? "run" : "runs"}`;
-    [none.hidden, rows.hidden, compare.hidden] = [
-      listing.runs.length > 0,
-      !shown.length,
-      !listing.runs.length,
-    ];
-    compare.textContent = chosen.size
-      ? `Compare the ${chosen.size} chosen`
-      : folder
-        ? "Compare this folder"
-        : "Compare all";
+    none.hidden = listing.runs.length > 0;
+    rows.hidden = !shown.length;
+    compare.hidden = !listing.runs.length;
+    if (chosen.size) compare.textContent = `Compare the ${chosen.size} chosen`;
+    else compare.textContent = folder ? "Compare this folder" : "Compare all";
     compare.href = `#/compare/${chosen.size ? [...chosen] : folder}`;
   }
 
-  keepLooking(signal, error, async () => ((listing = await get("runs")), draw()));
+  keepLooking(signal, error, async () => {
+    listing = await get("runs");
+    for (const id of chosen) if (!listing.runs.some((run) => run.id === id)) chosen.delete(id);
+    draw();
+  });
   const element = h("div.stack", h("h1", "Runs"), error, folders, card([title, filter, compare], rows, none));
   return { title: "Runs", element };
 }

@@ -7,7 +7,9 @@ function fields(options) {
   const choice = (label, name, values) => field(label, select({ name }, [["", "as configured"], ...values]));
   const task = h("input", { name: "task", autocomplete: "off", placeholder: "as configured" });
   // A goal is hardly meant for the bundled task.
-  const oninput = () => options.has_task || (task.value ||= ".");
+  const oninput = () => {
+    if (!options.has_task && !task.value) task.value = ".";
+  };
   task.setAttribute("list", "tasks");
   return [
     h("h2", "New run"),
@@ -43,21 +45,18 @@ function fields(options) {
 export async function openStartForm() {
   const box = dialog("box", "New run");
   const start = async (values) => {
-    const named = ["task", "goal", "strategy", "models", "profile"].map((name) => [
-      name,
-      values[name].trim() || null,
-    ]);
     const seed = values.seed ? +values.seed : null;
-    const run = await post("runs", { ...Object.fromEntries(named), seed, budget: budgetOf(values) });
+    const request = { seed, budget: budgetOf(values) };
+    for (const name of ["task", "goal", "strategy", "models", "profile"])
+      request[name] = values[name].trim() || null;
+    const run = await post("runs", request);
     box.close();
     location.hash = `#/run/${run.id}`;
   };
-  fill(
-    box,
-    await get("options").then(
-      (options) => form("form", start, fields(options)),
-      (error) => problem(error.message),
-    ),
-  );
+  try {
+    fill(box, form("form", start, fields(await get("options"))));
+  } catch (error) {
+    fill(box, problem(error.message));
+  }
   box.querySelector("input")?.focus();
 }

@@ -26,10 +26,8 @@ function allTeams(signal) {
         ", or name another model.",
       ),
     );
-  const [error, list] = [
-    problem(),
-    region("div.stack", (teams) => (teams.length ? teams.map(entry) : none())),
-  ];
+  const error = problem();
+  const list = region("div.stack", (teams) => (teams.length ? teams.map(entry) : none()));
   keepLooking(signal, error, async () => list.update(await get("teams")));
   return { title: "Teams", element: h("div.stack", h("h1", "Teams"), error, list) };
 }
@@ -55,10 +53,32 @@ function wishForm(name, repos, done) {
 
 export function teamView(name, signal) {
   if (!name) return allTeams(signal);
-  const [error, refusal, pane] = [problem(), problem(), h("div")];
-  let [team, asked, shown] = [null, [], null];
-  const look = async () => ((team = await get(`teams/${name}`)), draw());
-  const act = (job, verb) => async () => (await post(`teams/${name}/jobs/${job.id}/${verb}`), look());
+  const error = problem();
+  const refusal = problem();
+  const pane = h("div");
+  let team = null;
+  let asked = []; // The rest of the address: the job, and what its run's view takes.
+  let shown = null;
+
+  async function look() {
+    team = await get(`teams/${name}`);
+    draw();
+  }
+
+  const act = (job, verb) => async () => {
+    await post(`teams/${name}/jobs/${job.id}/${verb}`);
+    await look();
+  };
+
+  async function openJob(job) {
+    await look();
+    location.hash = `#/team/${name}/${job.id}`;
+  }
+
+  function show(rest) {
+    asked = rest;
+    draw();
+  }
 
   const heading = region("div", (now) => [
     h("div.facts", h("h1", now.name), atWork(now)),
@@ -66,9 +86,7 @@ export function teamView(name, signal) {
     !now.at_work &&
       h("p.caution", "Wishes wait until you type ", h("code", `evo team start ${now.name}`), "."),
   ]);
-  const wish = region("div", (repos) =>
-    wishForm(name, repos, async (job) => (await look(), (location.hash = `#/team/${name}/${job.id}`))),
-  );
+  const wish = region("div", (repos) => wishForm(name, repos, openJob));
   const entry = (job, open) =>
     h(
       "div.job",
@@ -109,5 +127,5 @@ export function teamView(name, signal) {
 
   keepLooking(signal, error, look, 1000);
   const element = h("div.stack", error, heading, h("div.console", h("div.stack", wish, refusal, jobs), pane));
-  return { title: name, element, show: (rest) => ((asked = rest), draw()) };
+  return { title: name, element, show };
 }
