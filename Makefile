@@ -6,11 +6,12 @@ BIN = .venv/bin
 
 .PHONY: run test test-all lint env env-all
 
-run: $(UV)
+run: $(BIN)/pip
 	$(SYNC) --no-dev
 	$(BIN)/evo run $(ARGS)
 
 test: env
+	@$(BIN)/python -m compileall -q evo
 	$(BIN)/pytest -n auto $(ARGS)
 
 # The tests that need more: cargo, node and npm, a C++ compiler for llama.cpp, Ray, PostgreSQL, Chromium, and downloads.
@@ -25,11 +26,16 @@ lint: env-all
 	npx --yes prettier@3.10.3 --print-width 110 --log-level warn --check evo/serve/web/page
 	$(UV) lock --check --quiet
 
-env: $(UV)
+env: $(BIN)/pip
 	$(SYNC)
 
-env-all: $(UV)
+env-all: $(BIN)/pip
 	$(SYNC) --all-extras
+
+# With a pip of its own, or `pip install` in it would reach another Python.
+$(BIN)/pip: | $(UV)
+	@echo "Setting up .venv. The first time, that takes about a minute."
+	$(UV) venv --quiet --seed --allow-existing .venv
 
 .uv/bin/uv:
 	$(PYTHON) -m venv .uv

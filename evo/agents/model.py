@@ -34,7 +34,7 @@ class ModelAgent:
             return edits.apply_reply(await self._usable(step, messages), files, shown=shown)
         if not (prompt := prompts.function(brief, step.rng)):
             raise ExhaustedError(
-                "No suspect function fits in prompts.tokens. Raise that, or use format=diff."
+                "No suspect function fits in prompts.tokens and holds no key. Raise that, or use format=diff."
             )
         messages, (path, line) = prompt
         return edits.apply_functions(await self._usable(step, messages), files, path=path, line=line)

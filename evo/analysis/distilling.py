@@ -13,6 +13,7 @@ from evo.analysis.result import Summary
 from evo.core import candidate
 from evo.core.errors import InputError
 from evo.core.evaluation import Evaluation
+from evo.core.stages import running_order
 from evo.journal import Entry
 from evo.journal.records import CUT_SHORT, Answer, Ending, Generation, Header, Minimised, Proposed, Question
 from evo.journal.team import Consulted
@@ -152,11 +153,8 @@ class Still:
 
     def _stages(self, header: Header) -> list[list[Any]]:
         stopped = Counter(map(self._stopped_at, self.proposals.values()))
-        keys = (key.split(".") for key in header.identity)
-        cascade = [key[1] for key in keys if key[0] == "cascade" and key[2:] == ["_target_"]]
-        cascade = [name for name in cascade if header.identity.get(f"cascade.{name}.enabled", True)]
         rows, reached = [], len(self.proposals)
-        for stage in ("apply", "repeat", *cascade):
+        for stage in ("apply", "repeat", *running_order(header.identity)):
             rows.append([stage, reached, stopped[stage], self.stage_seconds.get(stage)])
             reached -= stopped[stage]
         return rows

@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal
 from annotated_types import Interval
 
 from evo.core.errors import InputError
+from evo.core.stages import OF_THE_ORDER, running_order
 from evo.core.validation import build
 from evo.evaluation import Executor, Stage
 from evo.knowledge import Retrieval, locate
@@ -112,14 +113,16 @@ class Settings:
     @property
     def stages(self) -> dict[str, Stage]:
         """The cascade's stages in order, less those that are null or have `enabled: false`."""
-        stages = {}
-        for name in (name for name, node in self.cascade.items() if node is not None):
-            node = dict(section(self.cascade, name, "cascade."))
-            if not isinstance(enabled := node.pop("enabled", True), bool):
-                raise InputError(f"cascade.{name}.enabled cannot be {enabled!r}. Write true or false.")
-            if enabled:
-                stages[name] = component(node, f"cascade.{name}")
-        return stages
+        nodes = {
+            name: section(self.cascade, name, "cascade.")
+            for name, node in self.cascade.items()
+            if node is not None
+        }
+        own = {
+            name: {key: node[key] for key in node if key not in OF_THE_ORDER} for name, node in nodes.items()
+        }
+        order = running_order(flatten(nodes, "cascade."))
+        return {name: component(own[name], f"cascade.{name}") for name in order}
 
     @property
     def worker_count(self) -> int:
