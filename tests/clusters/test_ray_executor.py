@@ -73,9 +73,12 @@ def test_a_node_whose_benches_break_is_dropped_and_no_candidate_is_blamed(cluste
     run = cluster.evo(*keys, "executor=ray", "out=sick")
     run.until(lambda: "is not used. Cannot prepare a workspace" in run.output)
     (head.tmp / "hold").unlink()
+    status = run.status()
+    far.kill()
 
-    assert run.status() == 0, run.output
+    assert status == 0, run.output
     assert findings(cluster.private / "sick") == local
+    assert "could not delete its evo-run-* folder of temporary files: [Errno 16]" in run.output
 
 
 def test_a_node_that_tests_otherwise_is_not_used_and_ctrl_c_ends_the_work_on_the_others(

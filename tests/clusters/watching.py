@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import shutil
+import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -43,6 +44,8 @@ class Watch:
             (here / "hanging").touch()
             await trial.bench.box.run(["sleep", "600"], timeout=600)
         if (here / "break").exists():
-            shutil.rmtree(trial.bench.box.profile.root.parents[1])
+            shutil.rmtree(scratch := trial.bench.box.profile.root.parents[1])
+            scratch.mkdir()  # In its place comes a full disk, which cannot be deleted either.
+            subprocess.run(["mount", "-t", "tmpfs", "-o", "nr_inodes=1", "none", scratch], check=True)
         if (here / "crash").exists() and trial.task.name == "doomed":
             os._exit(1)

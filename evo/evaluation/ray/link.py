@@ -1,6 +1,7 @@
 """The run's end of one node."""
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -11,10 +12,12 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from evo.core.errors import MachineryError
 from evo.evaluation.bench import Bench
+from evo.evaluation.ray.cluster import node_name
 from evo.evaluation.ray.node import Node
 from evo.evaluation.ray.shipping import Shipper
 
 T = TypeVar("T")
+log = logging.getLogger(__name__)
 
 _CLOSING_SECONDS = 30
 
@@ -63,7 +66,14 @@ class Link:
     async def close(self) -> None:
         """Have the node tidy up, if it still can, and end its process."""
         self.lost.set()
-        with suppress(OSError, NodeLostError, TimeoutError):
-            await asyncio.wait_for(self.call("close"), _CLOSING_SECONDS)
+        try:
+            with suppress(NodeLostError):
+                await asyncio.wait_for(self.call("close"), _CLOSING_SECONDS)
+        except OSError as error:  # A time-out is one too.
+            log.warning(
+                "%s could not delete its evo-run-* folder of temporary files: %s",
+                node_name(self.node),
+                str(error) or f"It took over {_CLOSING_SECONDS} seconds.",
+            )
         ray.kill(self._actor)
         await asyncio.gather(*self._sent.values(), return_exceptions=True)
