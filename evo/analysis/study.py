@@ -15,10 +15,10 @@ from evo import journal
 from evo.analysis.digest import COLUMNS, COSTS, Digest, Row
 from evo.analysis.finding import find_runs
 from evo.analysis.labels import UNKNOWN, name_settings
-from evo.analysis.paths import expanded
 from evo.archive import Placement
 from evo.core.candidate import printable
 from evo.core.errors import InputError, did_you_mean
+from evo.core.paths import expanded
 from evo.journal.records import Generation, Proposed
 
 STATUSES = ("finished", "failed", "unfinished", "not started")

@@ -12,12 +12,12 @@ from typing import TypeVar
 from pydantic import TypeAdapter
 
 from evo import journal
-from evo.analysis.paths import expanded
 from evo.analysis.result import BY_HAND, Result, Spent, Summary
 from evo.branches.patching import read_patch
 from evo.branches.repository import Repository
 from evo.core.candidate import decode
 from evo.core.errors import InputError
+from evo.core.paths import resolved
 from evo.core.task import Task
 from evo.experiment.folder import CONFIG, read_config, require_own
 from evo.experiment.plan import RUNS
@@ -49,7 +49,7 @@ class Source:
     @classmethod
     def of(cls, config: Config) -> "Source":
         """That of a run whose `config` has yet to be given its copy."""
-        return cls(str(expanded(config["task"]).resolve()))
+        return cls(str(resolved(config["task"])))
 
 
 _USUAL: tuple[type, ...] = (Header, Adjourned, Ending, Pick, Source, Minimised, Rating)
@@ -75,7 +75,7 @@ class StoredRun:
     @classmethod
     def read(cls, folder: Path) -> "StoredRun":
         """The run in `folder`, which may be somebody else's, to be looked at."""
-        config = read_config(folder := expanded(folder).resolve())
+        config = read_config(folder := resolved(folder))
         found = list(journal.read_on(folder, 0, *map(journal.opening, _USUAL)))
         entries = {kind: [entry for entry, _ in found if entry.holds(kind)] for kind in _USUAL}
         if not (result := _published(folder, found) or Summary(folder).read().result):

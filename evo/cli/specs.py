@@ -10,6 +10,7 @@ from pathlib import Path
 
 from evo.cli.terminal import console, say, short, show_log, suggest
 from evo.core.errors import InputError
+from evo.core.paths import expanded
 from evo.specs import shelf
 
 _KEY = re.compile(r"[+~]*[\w./@-]+=|~[\w.]+$")
@@ -19,7 +20,7 @@ def spec(arguments: Namespace) -> int:
     """`evo spec`."""
     keys = list(arguments.keys)
     if keys[:1] == ["lint"]:
-        return lint([Path(each).expanduser().absolute() for each in keys[1:]] or [shelf.find(Path.cwd())])
+        return lint([expanded(each).absolute() for each in keys[1:]] or [shelf.find(Path.cwd())])
     from evo.cli.person import AtTerminal
     from evo.experiment.conduct import conduct
     from evo.journal.records import Question

@@ -14,6 +14,7 @@ from joblib import cpu_count
 from evo import sandbox
 from evo.cli.terminal import console, say, show_log
 from evo.core.errors import EvoError, InputError
+from evo.core.paths import expanded
 from evo.repo import find_tasks, load_task
 from evo.tasks import checking, injection, mining
 from evo.tasks.making import Maker, Outcome
@@ -104,7 +105,7 @@ def _maker(arguments: Namespace) -> Maker:
         raise InputError("--through runs its command outside the sandbox. Allow that with --sandbox none.")
     # In task.yaml a relative path starts at the repository, which suits only one that `setup` makes.
     if "/" in settings.get("python", "") and "setup" not in settings:
-        settings["python"] = os.path.abspath(os.path.expanduser(settings["python"]))  # noqa: PTH100, PTH111
+        settings["python"] = os.path.abspath(expanded(settings["python"]))  # noqa: PTH100
     return Maker(arguments.out, settings, _sandbox(arguments), cpu_count())
 
 

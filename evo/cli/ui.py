@@ -7,6 +7,7 @@ from pathlib import Path
 
 from evo.cli.terminal import console, harmless
 from evo.core.errors import InputError
+from evo.core.paths import expanded
 from evo.experiment.plan import RUNS
 from evo.serve.hangup import end_on_hangup
 from evo.serve.secret import new_token
@@ -19,7 +20,7 @@ def ui(arguments: Namespace) -> int:
     path, keys = arguments.path, arguments.keys
     if path and re.match(r"\+*[\w.]+=", path) and not Path(path).exists():
         path, keys = None, [path, *keys]
-    root = Path(path or RUNS).expanduser()
+    root = expanded(path or RUNS)
     if path and not root.is_dir():
         raise InputError(f"There is no folder {root}. Name a run's folder, or a folder of runs.")
     end_on_hangup()

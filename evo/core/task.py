@@ -1,9 +1,10 @@
 """A task: a repository, a wish, and how to tell that the wish came true."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from evo.core.paths import expanded
 
 DEFAULT_GOAL = "Make the failing tests pass."
 TESTS_HIDDEN = "tests-hidden"
@@ -48,4 +49,4 @@ class Task:
     @property
     def trees(self) -> tuple[Path, ...]:
         """The user's own trees of this code: `repo`, and `copy_of`."""
-        return (self.repo, self.repo / os.path.expanduser(self.copy_of)) if self.copy_of else (self.repo,)  # noqa: PTH111
+        return (self.repo, self.repo / expanded(self.copy_of)) if self.copy_of else (self.repo,)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from evo.core.errors import InputError
+from evo.core.paths import expanded
 from evo.experiment import places, plain_yaml
 from evo.experiment.settings import Config
 from evo.repo import bundled_tasks
@@ -131,7 +132,7 @@ def _placed(value: Any, key: str, folder: Path) -> Any:
     if not isinstance(value, str) or (key == "task" and value in bundled_tasks()):
         return value
     if _PATH.fullmatch(key):
-        return os.path.normpath(folder / os.path.expanduser(value))  # noqa: PTH111  Path's own can raise.
+        return os.path.normpath(folder / expanded(value))
     if _COMMAND.fullmatch(key):
         with suppress(ValueError):  # The agent itself says what is wrong with its quotes.
             words = shlex.split(value)

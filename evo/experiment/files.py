@@ -1,14 +1,8 @@
-"""Paths as users type them, and files that no kill can tear."""
+"""Writing files that no kill can tear."""
 
-import os
 from pathlib import Path
 
 from evo.journal import cannot_write
-
-
-def resolved(path: str | Path) -> Path:
-    """The absolute path, with `~` filled in. As in a shell, an unknown `~user` is a plain name."""
-    return Path(os.path.expanduser(path)).resolve()  # noqa: PTH111  Path's own raises there.
 
 
 def write_whole(path: Path, content: bytes, *, mode: int | None = None) -> None:

@@ -15,7 +15,8 @@ import yaml
 from evo import journal
 from evo.analysis.result import Summary
 from evo.core.errors import InputError
-from evo.experiment.files import resolved, write_whole
+from evo.core.paths import resolved
+from evo.experiment.files import write_whole
 from evo.experiment.inbox import Inbox
 from evo.experiment.plan import RUNS, Plan
 from evo.experiment.settings import Config

@@ -16,8 +16,8 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from omegaconf import DictConfig, OmegaConf
 
 from evo.core.errors import InputError, did_you_mean
+from evo.core.paths import resolved
 from evo.experiment.evo_yaml import GROUPS, OF_THE_TASK, EvoYaml
-from evo.experiment.files import resolved
 from evo.experiment.overrides import escaped
 from evo.experiment.settings import Config, flatten
 from evo.repo import bundled_tasks

@@ -7,7 +7,7 @@ from pathlib import Path
 import yaml
 
 from evo.core.errors import InputError
-from evo.experiment.files import resolved
+from evo.core.paths import resolved
 from evo.repo.bundled import bundled
 
 log = logging.getLogger(__name__)

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from evo.core.candidate import Candidate, digest
 from evo.core.errors import InputError
+from evo.core.paths import resolved
 from evo.core.task import Task
 from evo.experiment.ensemble import Ensemble, assemble
-from evo.experiment.files import resolved
 from evo.experiment.own_code import own_code
 from evo.experiment.settings import Config, Settings, flatten
 from evo.knowledge import Documents, locate, read_documents

@@ -16,8 +16,8 @@ from evo.analysis.finding import find_runs
 from evo.analysis.result import REGRADE
 from evo.core.awaiting import all_of
 from evo.core.errors import EvoError, InputError
+from evo.core.paths import resolved
 from evo.evaluation import judging
-from evo.experiment.files import resolved
 from evo.experiment.folder import read_config
 from evo.experiment.grader import Grader, Regrade, Stored
 from evo.experiment.interrupts import Interrupts

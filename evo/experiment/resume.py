@@ -9,8 +9,8 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.errors import HydraException
 
 from evo.core.errors import InputError, did_you_mean
+from evo.core.paths import resolved
 from evo.experiment import env_file
-from evo.experiment.files import resolved
 from evo.experiment.folder import read_config, require_own
 from evo.experiment.settings import Config, flatten
 

@@ -11,6 +11,7 @@ from pathlib import Path
 from evo import journal
 from evo.core.candidate import digest, encode
 from evo.core.errors import InputError
+from evo.core.paths import resolved
 from evo.core.task import Task
 from evo.repo.listing import listing
 from evo.repo.secrets import is_secret
@@ -49,7 +50,7 @@ class Documents:
 
 def locate(name: str) -> Path:
     """The folder that `knowledge` names."""
-    folder = Path(os.path.realpath(os.path.expanduser(name)))  # noqa: PTH111  Path's own can raise.
+    folder = resolved(name)
     if not name.strip() or not os.path.isdir(folder):  # noqa: PTH112
         raise InputError(f"knowledge: '{name}' is not a folder. Name the folder that holds your documents.")
     return folder

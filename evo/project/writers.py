@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from functools import partial
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import httpx
@@ -11,6 +10,7 @@ import httpx
 from evo.agents import OfflineAgent
 from evo.agents.program import Program
 from evo.core.errors import InputError
+from evo.core.paths import expanded
 from evo.experiment import named_agents
 from evo.experiment.members import make_member, nodes
 from evo.experiment.settings import Config, Settings
@@ -60,7 +60,7 @@ def _used(settings: Settings, place: Tier | Role, key: str, node: Config) -> str
 def _program(program: Program) -> str:
     keys = [f"{name} is set" for name in program.keys if os.environ.get(name)]
     logins = [f"~/{name.removeprefix('~/')}" for name in program.login]
-    present = [f"{name} is there" for name in logins if Path(name).expanduser().is_file()]
+    present = [f"{name} is there" for name in logins if expanded(name).is_file()]
     found = f"{program.name} at {program.argv[0]}"
     if (program.keys or logins) and not (keys or present):
         return Note(f"{found}, with no key or login. It gets any of: {', '.join([*program.keys, *logins])}.")

@@ -1,6 +1,5 @@
 """The Jinja templates: finding them, checking a user's own, and rendering them."""
 
-import os
 import re
 from collections.abc import Mapping
 from functools import lru_cache
@@ -14,6 +13,7 @@ from evo.core.brief import Attempt
 from evo.core.candidate import printable
 from evo.core.errors import InputError, did_you_mean
 from evo.core.markdown import fenced
+from evo.core.paths import expanded
 from evo.prompts.context import Excerpt
 from evo.prompts.passages import shed
 
@@ -120,7 +120,7 @@ def load(folder: str | None) -> dict[str, str]:
     sources = {name: (_BUILT_IN / name).read_text("utf-8") for name in _EXAMPLES}
     if folder is None:
         return sources
-    files = Path(os.path.expanduser(folder)).glob("*")  # noqa: PTH111  Path's own raises on an unknown ~user.
+    files = expanded(folder).glob("*")
     own = sorted(path for path in files if path.suffix.lower() == ".jinja")
     if not own:
         raise InputError(f"prompts.dir: {folder} holds no .jinja file. Copy one from {_BUILT_IN}.")

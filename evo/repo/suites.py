@@ -1,10 +1,10 @@
 """Suites: the tasks that one name stands for."""
 
 import logging
-import os
 from pathlib import Path
 
 from evo.core.errors import InputError, did_you_mean
+from evo.core.paths import expanded
 from evo.repo.tasks import bundled_tasks, load_task
 
 log = logging.getLogger(__name__)
@@ -16,7 +16,7 @@ def find_tasks(name: str) -> list[str]:
     `name` is `all`, a bundled challenge, a tag of bundled challenges, a task folder or a folder of those.
     """
     tags = {challenge: load_task(str(path)).tags for challenge, path in bundled_tasks().items()}
-    folder = Path(os.path.expanduser(name))  # noqa: PTH111  Path's own raises on an unknown ~user.
+    folder = expanded(name)
     if bundled := [challenge for challenge in tags if name in ("all", challenge, *tags[challenge])]:
         if folder.is_dir():
             log.warning("'%s' stands for bundled challenges. For the folder here, write ./%s", name, name)

@@ -1,7 +1,6 @@
 """Reading tasks: bundled challenges, task folders and plain repositories."""
 
 import logging
-import os
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,6 +11,7 @@ from annotated_types import Gt
 
 from evo.core.candidate import decode
 from evo.core.errors import InputError, did_you_mean
+from evo.core.paths import resolved
 from evo.core.task import DEFAULT_GOAL, Task
 from evo.core.validation import build
 from evo.repo.bundled import bundled
@@ -71,7 +71,7 @@ def load_task(name: str, *, goal: str | None = None, test: str | None = None) ->
 
 
 def _folder(name: str) -> Path:
-    path = Path(os.path.expanduser(name)).resolve()  # noqa: PTH111  Path's own raises on an unknown ~user.
+    path = resolved(name)
     if challenge := bundled_tasks().get(name):
         if path.is_dir() and path != challenge:
             log.warning("task=%s is the bundled challenge. For the folder here, write task=./%s", name, name)

@@ -5,7 +5,6 @@ from contextlib import AbstractContextManager
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property, partial
 
-from evo.analysis.paths import expanded
 from evo.branches import trees
 from evo.branches.applying import commit_patch, with_tests
 from evo.branches.branch import DETACHED, PREFIX, Branch, alone_on, desk_of, new_name
@@ -15,6 +14,7 @@ from evo.branches.planning import Conduct, fingerprint
 from evo.branches.repository import Repository
 from evo.branches.runs import Source, StoredRun, user_task
 from evo.core.errors import EvoError, InputError
+from evo.core.paths import resolved
 from evo.experiment.ensemble import assemble
 from evo.experiment.plan import RUNS
 from evo.experiment.settings import Config, Settings
@@ -69,7 +69,7 @@ class Auto:
     def night(self) -> Night:
         """The one that is under way."""
         usual = self.repo.top / RUNS / f"auto-{self.name.removeprefix(PREFIX)}"
-        return Night.open(expanded(self.config["out"] or usual).resolve())
+        return Night.open(resolved(self.config["out"] or usual))
 
     @property
     def halted(self) -> bool:

@@ -14,9 +14,9 @@ from omegaconf import OmegaConf
 
 from evo.core.candidate import digest
 from evo.core.errors import InputError
+from evo.core.paths import resolved
 from evo.core.validation import build
 from evo.experiment.composer import MAX_JOBS, Composer
-from evo.experiment.files import resolved
 from evo.experiment.overrides import from_command_line, from_python
 from evo.experiment.plan import affects_result
 from evo.experiment.settings import Config, section

@@ -12,9 +12,9 @@ from evo import journal
 from evo.analysis.debates import comparing, proceedings
 from evo.analysis.debates.comparing import TwoDebates
 from evo.analysis.debates.proceedings import Proceedings
-from evo.analysis.paths import expanded
 from evo.core.candidate import printable
 from evo.core.errors import EvoError, InputError
+from evo.core.paths import expanded
 from evo.journal.debates import Debate
 from evo.journal.records import Proposed
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from evo import journal
 from evo.analysis.digest import Digest, Row
 from evo.analysis.finding import find_runs
-from evo.analysis.paths import expanded
 from evo.core.candidate import printable
 from evo.core.errors import InputError, did_you_mean
+from evo.core.paths import expanded
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -18,10 +18,10 @@ from evo.analysis.document.formats import plain
 from evo.analysis.finding import find_runs
 from evo.analysis.leaderboards.stints import OTHERS, Stint, stints
 from evo.analysis.leaderboards.tables import tables
-from evo.analysis.paths import expanded
 from evo.analysis.result import count
 from evo.analysis.statistics.intervals import binomial, unpaired
 from evo.core.candidate import printable
+from evo.core.paths import expanded
 
 FEWEST_FOR_A_TREND = 6
 _RANKED = ("rank", "name", "runs", "tasks", "judged", "wins", "score", "low", "high")

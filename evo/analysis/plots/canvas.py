@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation
 
-from evo.analysis.paths import expanded
 from evo.core.errors import InputError, did_you_mean
+from evo.core.paths import expanded
 
 Key = Sequence[tuple[Artist, str]]
 """The entries of a legend."""

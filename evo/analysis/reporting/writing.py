@@ -10,7 +10,6 @@ from evo import journal
 from evo.analysis import figures as drawing
 from evo.analysis.document import Block, Table, to_csv, to_latex, to_markdown
 from evo.analysis.document.page import to_html
-from evo.analysis.paths import expanded
 from evo.analysis.report import run_page
 from evo.analysis.reporting import pages
 from evo.analysis.reporting.findings import Findings
@@ -19,6 +18,7 @@ from evo.analysis.result import Result, Summary
 from evo.analysis.study import Study, load
 from evo.core.candidate import printable
 from evo.core.errors import EvoError, InputError, did_you_mean
+from evo.core.paths import expanded
 from evo.journal import roster
 
 PARTS = "report"

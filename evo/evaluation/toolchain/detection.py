@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from evo.core.errors import InputError
+from evo.core.paths import expanded
 from evo.core.task import Task
 from evo.evaluation.toolchain import bytecode, commands, image, interpreter, privacy, programs
 from evo.evaluation.toolchain.commands import pytest_arguments
@@ -94,7 +95,7 @@ async def detect_through(task: Task, root: Path, sandbox: Kind) -> Toolchain:
 async def for_setup(task: Task, root: Path, sandbox: Kind) -> tuple[tuple[Path, ...], dict[str, str]]:
     """The folders that the task's `setup` may read, and its environment."""
     # An interpreter inside the repository may be one that this very command makes.
-    is_local = "/" in (task.python or "") and not Path(task.python or "").expanduser().is_absolute()
+    is_local = "/" in (task.python or "") and not expanded(task.python or "").is_absolute()
     python = await interpreter.survey(replace(task, python=None) if is_local else task, root, sandbox)
     readable, variables = _provide(task, root, python, setup=task.setup)
     # pip does so unasked. Tests cannot write into the venv, and each run would compile all that it imports.

@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from evo.core.candidate import printable
 from evo.core.errors import InputError
+from evo.core.paths import expanded
 from evo.core.task import Task
 from evo.evaluation.toolchain.interpreter import INSIDE
 from evo.sandbox import BoxThrough, Kind, Profile, SandboxError, Through
@@ -90,9 +91,7 @@ def _words(task: Task) -> tuple[str, ...]:
     if missing := [name for name in ("{repo}", "{scratch}") if name not in command]:
         raise _unfit(f"The `through` command must mount {' and '.join(missing)}.")
     # It starts in the workspace, where a relative path would name a file that candidates can write.
-    return str(
-        (task.folder or task.repo) / Path(program).expanduser()
-    ) if "/" in program else program, *arguments
+    return str((task.folder or task.repo) / expanded(program)) if "/" in program else program, *arguments
 
 
 def _unfit(cause: str) -> InputError:

@@ -14,6 +14,7 @@ from pydantic import TypeAdapter
 
 import evo
 from evo.core.errors import InputError
+from evo.core.paths import expanded
 from evo.core.task import Task
 from evo.evaluation.toolchain import commands
 from evo.evaluation.toolchain.installation import installation
@@ -116,7 +117,7 @@ def source_folders(root: Path) -> list[str]:
 def _find(task: Task, root: Path) -> Path:
     # The path is never resolved: a venv's python is a link, and works as the venv's only by that name.
     names = [task.python] if task.python else [f"{venv}/bin/python" for venv in _VENVS]
-    for path in (tree / Path(name).expanduser() for tree in (root, task.repo) for name in names):
+    for path in (tree / expanded(name) for tree in (root, task.repo) for name in names):
         if path.is_file():
             return path.parent.resolve() / path.name
     if not task.python:

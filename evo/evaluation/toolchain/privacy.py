@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from evo.core.candidate import printable
+from evo.core.paths import expanded
 
 log = logging.getLogger(__name__)
 
@@ -17,7 +18,7 @@ _OF_PACKAGES = ("site-packages", "dist-packages", "node_modules")
 
 def permitted(paths: Iterable[Path], known: Iterable[Path] = ()) -> list[Path]:
     """Those of `paths` that exist, and are installed software, or beneath `known` or those in `CONSENT`."""
-    named = (Path(os.path.expanduser(each)) for each in os.environ.get(CONSENT, "").split(os.pathsep) if each)  # noqa: PTH111
+    named = (expanded(each) for each in os.environ.get(CONSENT, "").split(os.pathsep) if each)
     opened = [each.resolve() for each in (*known, *named, *map(Path, _OF_PROGRAMS))]
     found = []
     for path in (each for each in paths if each.is_absolute() and os.path.exists(each)):  # noqa: PTH110
