@@ -67,7 +67,7 @@ class _View:
         # The panel is wiped at the end, so on a terminal each gain leaves a line above it.
         gained = before is None or (now.fitness, now.score) != (before.fitness, before.score)
         if gained or not console.is_terminal:
-            console.print(_line(now, entry.seconds), soft_wrap=not console.is_terminal)
+            console.print(_line(now, self._budget, entry.seconds), soft_wrap=not console.is_terminal)
         self._now = now
 
     def __rich__(self) -> RenderableType:
@@ -108,8 +108,9 @@ class _View:
         return f"at most about {minutes}:{rest:02}"
 
 
-def _line(now: Generation, seconds: float) -> str:
+def _line(now: Generation, budget: Budget, seconds: float) -> str:
     parts = [f"generation {now.generation:>3}", f"tests {now.tests_passed}/{now.tests_total}"]
     parts += [] if now.score is None else [f"score {now.score:g}"]
     parts += [f"cells {now.metrics['cells']:>2g}"] if "cells" in now.metrics else []
-    return "  ".join([*parts, f"candidates {now.candidates:>4}", dollars(now.usd), f"{seconds:.1f} s"])
+    parts += [f"candidates {now.candidates:>4}" + (f"/{budget.candidates}" if budget.candidates else "")]
+    return "  ".join([*parts, dollars(now.usd), f"{seconds:.1f} s"])

@@ -3,8 +3,10 @@
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from inspect import isawaitable
 
 from evo.core.candidate import Candidate
+from evo.core.errors import InputError
 from evo.core.evaluation import Evaluation
 from evo.core.report import Report
 from evo.core.task import Task
@@ -29,10 +31,19 @@ class Exam:
         seconds: dict[str, float] = {}
         for name, stage in self.stages.items():
             began = time.monotonic()
-            evaluation = replace(await stage.check(trial, evaluation), stage=name, seconds=seconds)
+            checking = stage.check(trial, evaluation)
+            if not (isawaitable(checking) and isinstance(checked := await checking, Evaluation)):
+                raise InputError(
+                    f"{type(stage).__name__}.check must be an `async def` that returns an evaluation: "
+                    "`so_far`, or a changed copy of it."
+                )
+            evaluation = replace(checked, stage=name, seconds=seconds)
             seconds[name] = round(time.monotonic() - began, 4)
-            if evaluation.rejected:
-                break
+            if evaluation.rejected is not None:
+                # The output of a command may be empty, and an empty reason reads as no rejection.
+                return replace(
+                    evaluation, rejected=evaluation.rejected or f"The stage {name} gave no reason."
+                )
         return evaluation
 
     async def test(self, candidate: Candidate, bench: Bench) -> Evaluation:

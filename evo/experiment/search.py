@@ -62,7 +62,7 @@ class Search:
 
     async def search(self, run: Run, start: Scored) -> Scored:
         """The strategy; and a review of its patch, where the tests alone are not to be trusted."""
-        winner = await self._settings.strategy.search(run, start)
+        winner = await run.winner_of(self._settings.strategy, start)
         if isinstance(run.review, Panel) and winner.evaluation.passed and (self._settings.ci or run.blind):
             await run.review.assess(run, winner)
         return winner

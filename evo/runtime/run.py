@@ -6,6 +6,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mappin
 from contextlib import suppress
 from dataclasses import InitVar, dataclass, field, replace
 from functools import partial
+from inspect import isawaitable
 from itertools import count
 from random import Random
 from typing import Any, TypeVar
@@ -15,7 +16,7 @@ from cachetools import LRUCache
 from evo import edits
 from evo.core.awaiting import all_of
 from evo.core.candidate import Candidate, digest
-from evo.core.errors import EvoError
+from evo.core.errors import EvoError, InputError
 from evo.core.evaluation import Evaluation, Scored
 from evo.core.model import Usage
 from evo.core.report import Suspect
@@ -93,7 +94,7 @@ class Run:
         """What `strategy` hands in, or the best so far if it runs into a limit. No paid reply is dropped."""
         over = EvoError("The search is over.")
         try:
-            winner = await strategy.search(self, start)
+            winner = await self.winner_of(strategy, start)
         except BudgetReachedError as reached:
             await self._window.stop_at(reached)
             winner = self.head or self.best
@@ -103,6 +104,16 @@ class Run:
         await self._window.settle(over)
         self._window.wind_up()
         return winner
+
+    async def winner_of(self, strategy: Strategy, start: Scored) -> Scored:
+        """What the search of `strategy` returns. Raises `InputError` if that is no candidate."""
+        searching = strategy.search(self, start)
+        if isawaitable(searching) and isinstance(winner := await searching, Scored):
+            return winner
+        raise InputError(
+            f"{type(strategy).__name__}.search must be an `async def` that returns a candidate, "
+            "such as `run.best`."
+        )
 
     def window(self, propose: Propose, metrics: Metrics = dict) -> AsyncIterator[Proposal]:
         """Launch proposals until the task is solved or the budget is spent, and yield them in launch order.

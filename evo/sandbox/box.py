@@ -94,4 +94,6 @@ class Box:
 
 
 def _request(how: How, args: Sequence[str], timeout: float, env: Mapping[str, str]) -> Request:
+    if isinstance(args, str):
+        raise TypeError(f"A command runs with no shell, so give it as a list of words, not as {args!r}.")
     return Request(how=how, args=list(map(os.fspath, args)), timeout=timeout, env=dict(env))

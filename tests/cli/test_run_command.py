@@ -35,7 +35,7 @@ def test_a_piped_run_prints_plain_lines_and_a_command_that_applies_the_patch(sho
     printed, errors = capfd.readouterr()
     assert not errors
     assert "\x1b" not in printed
-    assert re.search(r"generation +0 +tests 1/3 +cells +1", printed)
+    assert re.search(r"generation +0 +tests 1/3 +cells +1 +candidates +0/2000", printed)
     assert "not an LLM" in printed
     assert "Solved: 3 of 3 tests pass." in printed
     assert {"config.yaml", "journal.jsonl", "report.md", "best.patch", "result.json"} < set(os.listdir("run"))  # noqa: PTH208

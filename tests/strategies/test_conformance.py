@@ -86,3 +86,19 @@ def test_the_command_checks_a_strategy_in_a_users_own_module(tmp_path):
 def test_a_strategy_that_talks_says_so_offline(strategy):
     with pytest.raises(InputError, match=f"strategy={strategy} needs a language model"):
         evo.run(strategy=strategy)
+
+
+class Forgetful:
+    async def search(self, run, start):
+        pass
+
+
+class Blocking:
+    def search(self, run, start):
+        return start
+
+
+@pytest.mark.parametrize("strategy", [Forgetful, Blocking])
+def test_a_strategy_of_the_wrong_shape_is_told_the_right_one(strategy):
+    message = f"{strategy.__name__}.search must be an `async def` that returns a candidate"
+    assert message in failures(strategy)["gains with an able model"]
