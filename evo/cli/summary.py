@@ -2,18 +2,16 @@
 
 import shlex
 from collections.abc import Iterator
-from importlib import metadata
 from pathlib import Path
 
 from evo.analysis.result import Result, count
 from evo.analysis.sources import sources
 from evo.branches.repository import Repository
 from evo.cli.terminal import console, harmless, say, short, suggest
-from evo.experiment.plan import Plan
+from evo.experiment.plan import RUNS, Plan
 from evo.experiment.settings import Config
 from evo.journal.records import CUT_SHORT
 from evo.repo import apply_command, bundled_tasks
-from evo.tracking import tracking_uri
 
 MAX_LINES = 200
 _STYLES = {
@@ -83,10 +81,11 @@ def _next_commands(result: Result, plan: Plan) -> Iterator[tuple[str, str]]:
         yield from _ways_to_apply(result, plan)
     elif plan.settings.task in bundled_tasks() and result.accepted:
         yield "To mend a repository of your own, from inside it", "evo run task=. models=anthropic"
-    store = tracking_uri()
-    is_stored = plan.settings.tracking == "mlflow" and Path(store.removeprefix("sqlite:///")).is_file()
-    if is_stored and any(metadata.distributions(name="mlflow")):  # A plain install has only its client.
-        yield "To see each generation in MLflow", shlex.join(["mlflow", "ui", "--backend-store-uri", store])
+    is_usual = result.folder.is_relative_to(Path.cwd() / RUNS)
+    yield (
+        "To look at it in a browser",
+        "evo ui" if is_usual else shlex.join(["evo", "ui", short(result.folder)]),
+    )
 
 
 def _ways_to_apply(result: Result, plan: Plan) -> Iterator[tuple[str, str]]:

@@ -60,12 +60,12 @@ class Cascade:
         """A `fresh` evaluation runs in a new process on a new copy, and a pass in it is checked for luck."""
         way = await self._shortcut(descent) if descent else None
         job = partial(self._exam.take, candidate, way)
-        evaluation = await self._run(job, candidate, _BREAKS_THE_BENCH, fresh=fresh)
-        if not (evaluation.passed and self.criteria.repeats):
-            return evaluation
-        if not candidate.changes:
-            return replace(evaluation, stage="tests", rejected=_LUCK)
-        return await self._unless_lucky(candidate, evaluation) if fresh else evaluation
+        judging, repeats = self._run(job, candidate, _BREAKS_THE_BENCH, fresh=fresh), self.criteria.repeats
+        if repeats and fresh and candidate.changes:
+            return await self._unless_lucky(candidate, judging)
+        evaluation = await judging
+        is_luck = repeats and evaluation.passed and not candidate.changes
+        return replace(evaluation, stage="tests", rejected=_LUCK) if is_luck else evaluation
 
     async def localise(self, scored: Scored, focus: str | None) -> tuple[Suspect, ...]:
         candidate = scored.candidate
@@ -108,11 +108,17 @@ class Cascade:
     async def _test(self, candidate: Candidate) -> Evaluation:
         return await self._run(partial(self._exam.test, candidate), candidate, _BREAKS_THE_BENCH)
 
-    async def _unless_lucky(self, candidate: Candidate, evaluation: Evaluation) -> Evaluation:
-        """A flaky test may have failed in every run at the start. So both sides have to repeat themselves."""
+    async def _unless_lucky(self, candidate: Candidate, judging: Awaitable[Evaluation]) -> Evaluation:
+        """A flaky test may have failed in every run at the start. So both sides have to repeat themselves.
+
+        What is judged afresh nearly always passes, so the repeats do not wait for that.
+        """
         repeats = self.criteria.repeats
         # One side after the other, since each change of sides costs a build.
-        results = await all_of(map(self._test, [Candidate(candidate.base)] * repeats + [candidate] * repeats))
+        sides = [Candidate(candidate.base)] * repeats + [candidate] * repeats
+        evaluation, *results = await all_of([judging, *map(self._test, sides)])
+        if not evaluation.passed:
+            return evaluation
         if any(unpatched.passed for unpatched in results[:repeats]):
             log.warning(_LUCK)
             return replace(evaluation, stage="tests", rejected=_LUCK)
