@@ -2,7 +2,7 @@
 
 from evo.journal.journal import Journal, cannot_write
 from evo.journal.ledger import Ledger, total
-from evo.journal.reading import FILE_NAME, FORMAT, Entry, is_held, opening, read, read_on
+from evo.journal.reading import FILE_NAME, FORMAT, Entry, is_held, is_locked, opening, read, read_on
 
 __all__ = [
     "FILE_NAME",
@@ -12,6 +12,7 @@ __all__ = [
     "Ledger",
     "cannot_write",
     "is_held",
+    "is_locked",
     "opening",
     "read",
     "read_on",

@@ -91,8 +91,13 @@ def read_on(folder: Path, start: int, *openings: bytes) -> Iterator[tuple[Entry,
 
 def is_held(folder: Path) -> bool:
     """Whether a process has the journal open for writing: the run is live."""
+    return is_locked(folder / FILE_NAME)
+
+
+def is_locked(path: Path) -> bool:
+    """Whether a process holds the lock of a file. Unlike two who take it, two who ask do not collide."""
     try:
-        with (folder / FILE_NAME).open("rb", buffering=0) as file:
+        with path.open("rb", buffering=0) as file:
             fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
     except OSError as error:
         return isinstance(error, BlockingIOError)

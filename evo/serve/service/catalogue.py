@@ -91,7 +91,7 @@ class Catalogue:
 
     def unbegun(self, folder: Path) -> Digest | None:
         """What its sweep says of a job that has no journal, if it is one."""
-        return _survey(folder.parent, _undigested).get(folder) if folder.parent.is_dir() else None
+        return survey(folder.parent, _undigested).get(folder) if folder.parent.is_dir() else None
 
     def add(self, folder: Path) -> str:
         """Know the run that has just been started in `folder`, and return its id."""
@@ -125,16 +125,10 @@ class Catalogue:
     def _survey(self, digests: _Digests) -> dict[Path, Digest]:
         roots = set(self._roots())
         outermost = sorted(root for root in roots if roots.isdisjoint(root.parents))
-        found = {folder: each for root in outermost for folder, each in _survey(root, digests).items()}
+        found = {folder: each for root in outermost for folder, each in survey(root, digests).items()}
         self._folders.update({id_of(folder): folder for folder in found})
         return found
 
 
 def _undigested(folders: list[Path]) -> dict[Path, Digest]:
     return dict.fromkeys(folders, Digest({"status": "finished"}))
-
-
-def _survey(root: Path, digests: _Digests) -> dict[Path, Digest]:
-    with suppress(FileNotFoundError):  # A folder was deleted in the middle of the walk.
-        return survey(root, digests)
-    return survey(root, digests)

@@ -1,6 +1,5 @@
 """What a team keeps beside its charter: its orders, and a file for each job. Any process may change them."""
 
-import fcntl
 import json
 import re
 import uuid
@@ -157,7 +156,7 @@ class Desk:
     @property
     def is_live(self) -> bool:
         """Whether any process is at work on it."""
-        return is_locked(self.lock) or journal.is_held(self.run)
+        return journal.is_locked(self.lock) or journal.is_held(self.run)
 
     @property
     def card(self) -> Card:
@@ -171,16 +170,6 @@ class Desk:
         """Change some of the card."""
         with self.office.folder.held():
             _write(self.file, _read(Card, self.file).model_copy(update=changes))
-
-
-def is_locked(file: Path) -> bool:
-    """Whether a process holds the `FileLock` of `file`. Unlike taking it, two who ask do not collide."""
-    try:
-        with file.open("rb", buffering=0) as opened:
-            fcntl.flock(opened, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except OSError as error:
-        return isinstance(error, BlockingIOError)
-    return False
 
 
 def last_change() -> bytes:

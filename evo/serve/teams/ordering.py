@@ -9,8 +9,9 @@ from pathlib import Path
 from evo.branches.repository import Repository
 from evo.core.errors import EvoError, InputError
 from evo.experiment.overrides import from_command_line
+from evo.journal import is_locked
 from evo.serve.service.launcher import Launcher
-from evo.serve.teams.office import Office, is_locked
+from evo.serve.teams.office import Office
 from evo.serve.teams.service import WORK
 
 _OF_THE_JOB = ("goal", "plan", "start", "out", "strategy.name")

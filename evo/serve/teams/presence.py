@@ -12,7 +12,8 @@ from filelock import FileLock
 
 from evo.core.errors import EvoError
 from evo.experiment.team_folder import teams_home
-from evo.serve.teams.office import Office, is_locked
+from evo.journal import is_locked
+from evo.serve.teams.office import Office
 
 LOCK, ADDRESS, LOG = "lock", "address", "log"
 _SECONDS_TO_START = 120
