@@ -12,7 +12,7 @@ run: $(BIN)/pip
 
 test: env
 	@$(BIN)/python -m compileall -q evo
-	$(BIN)/pytest -n auto $(ARGS)
+	$(BIN)/pytest -n auto --dist worksteal $(ARGS)
 
 # The tests that need more: cargo, node and npm, a C++ compiler for llama.cpp, Ray, PostgreSQL, Chromium, and downloads.
 test-all: env-all

@@ -11,7 +11,6 @@ from pathlib import Path
 
 from evo.core.candidate import decode, encode
 from evo.core.errors import InputError
-from evo.core.paths import expanded
 
 _TOKEN = re.compile(r"(?=[\w.~+/=-]*\d)[\w.~+/=-]{32,}")
 _SECRET_NAME = re.compile(r"KEY|TOKEN|SECRET|PASSWORD", re.IGNORECASE)
@@ -114,7 +113,7 @@ def _in_home(key: str, path: str) -> str:
 
 def _readable(folder: str) -> Path:
     try:
-        return expanded(folder).absolute()
+        return Path(folder).expanduser().absolute()
     except RuntimeError:
         raise InputError(f"readable: {folder} begins with no user's home. Write ~/ for your own.") from None
 
