@@ -14,7 +14,7 @@ import pytest
 from tests.docs.manual import ROOT, blocks, commands
 
 pytestmark = pytest.mark.external
-_NOT_HERE = re.compile(r"make |export |curl |.*(models=(anthropic|openai)|models\.api_base|mlflow)")
+_NOT_HERE = re.compile(r"make |curl |.*(models=(anthropic|openai)|models\.api_base|mlflow)")
 """Commands that CI itself runs, or that need a key or another server. test_reference.py checks their keys."""
 _GIT = {
     f"GIT_{role}_{part}": "ada@example.org" for role in ("AUTHOR", "COMMITTER") for part in ("NAME", "EMAIL")
@@ -52,7 +52,7 @@ class Reader:
                 Path(named[1]).write_text(text)
             elif language == "python":
                 script += text
-            elif language == "sh":
+            elif language == "sh" and "_API_KEY" not in text:
                 for line in commands(text):
                     self.type(line)
         self.folder = Path.cwd()
@@ -91,9 +91,10 @@ def test_the_tutorial_and_the_pages_on_its_results(installed):
     (first,), swept = Path("runs").glob("python-multi-fault-*"), Path("runs/my-sweep").glob("*-refine-*")
     for name, run in zip(("NAME", "before", "after"), (first, *swept), strict=True):
         Path("runs", name).symlink_to(run.resolve())
-    for name in ("python", "plots", "reports", "web"):
+    for name in ("python", "plots", "reports", "leaderboards", "runs", "web"):
         reader.follow(f"docs/{name}.md")
     assert Path("runs/my-sweep/report/settings.csv").exists()
+    reader.follow("README.md")
     reader.type("evo run experiment=archive --cfg job")
     reader.type("evo run task=typescript-feature budget.candidates=0 tracking=none")
 
