@@ -58,7 +58,9 @@ def _upper_limit(shares: Array) -> Array:
     mean, variance = padded.mean(axis=0), padded.var(axis=0) / (len(padded) + 1)
     with np.errstate(divide="ignore", invalid="ignore"):
         size = mean * (1 - mean) / variance - 1
-        return np.where(mean > 1 - 1e-12, 1.0, special.betaincinv(mean * size, (1 - mean) * size, 1 - TAIL))
+        quantile = special.betaincinv(mean * size, (1 - mean) * size, 1 - TAIL)
+    limit: Array = np.where(mean > 1 - 1e-12, 1.0, quantile)
+    return limit
 
 
 def binomial(shares: ArrayLike) -> Interval:

@@ -114,11 +114,12 @@ def pass_at_k(study: Study) -> pd.DataFrame:
 
 def any_of_k(accepted: ArrayLike, runs: ArrayLike, k: int) -> Array:
     """Of all ways to pick k of a task's runs, the share that hold an accepted one."""
-    failed = np.subtract(runs, accepted)
+    total: Array = np.asarray(runs, dtype=float)
+    failed: Array = total - np.asarray(accepted, dtype=float)
     # As a product of ratios, since the binomial coefficients of a thousand runs overflow.
-    return np.asarray(
-        1 - np.prod([np.maximum(failed - i, 0) / np.subtract(runs, i) for i in range(k)], axis=0)
-    )
+    ratios: Array = np.array([np.maximum(failed - i, 0) / (total - i) for i in range(k)])
+    shares: Array = np.asarray(1 - ratios.prod(axis=0))
+    return shares
 
 
 def solve_curve(study: Study, x: str = "usd", at: list[float] | None = None) -> pd.DataFrame:
@@ -141,7 +142,8 @@ def solve_curve(study: Study, x: str = "usd", at: list[float] | None = None) -> 
 def _steps(costs: np.ndarray, end: float) -> np.ndarray:
     steps = np.unique([0, *costs, end])
     kept = np.linspace(0, len(steps) - 1, min(len(steps), _MOST_POINTS)).round().astype(int)
-    return np.take(steps, kept)
+    chosen: Array = steps[kept]
+    return chosen
 
 
 def _checked(unit: str) -> str:
