@@ -1,7 +1,5 @@
 import contextlib
 import os
-import signal
-import socket
 import subprocess
 import sys
 import threading
@@ -10,7 +8,6 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import SimpleNamespace
 
-import httpx
 import pytest
 from opentelemetry import trace
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
@@ -25,6 +22,7 @@ from evo.journal.records import Answer, Call, Generation, Header, Proposed, Ques
 from evo.models import ApiModel
 from evo.tracking import traced, traces_otlp
 from evo.tracking.traces import CONTENT
+from tests.mlflow_server import mlflow_server
 from tests.standin import StandIn
 from tests.tasks import FIX_CART, FIX_TAX, SHOP, endpoint, evo_command, records, task_folder, write
 
@@ -265,27 +263,16 @@ def test_spans_beyond_the_backlog_are_dropped_aloud_and_the_run_s_own_is_kept(re
 
 
 @pytest.mark.external
-def test_an_mlflow_server_takes_the_trace_and_reads_its_calls(tmp_path, monkeypatch):
+def test_an_mlflow_server_takes_the_trace_and_reads_its_calls(tmp_path):
     from mlflow import MlflowClient
 
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    url = f"http://127.0.0.1:{port}"
-    serve = [sys.executable, "-m", "mlflow", "server", "--port", str(port), "--workers", "1"]
-    serve += ["--backend-store-uri", "sqlite:///server.db"]
-    monkeypatch.setenv("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")
-    env = {ENDPOINT: url, "OTEL_EXPORTER_OTLP_HEADERS": "x-mlflow-experiment-id=0", CONTENT: "true"}
-    with subprocess.Popen(serve, start_new_session=True) as mlflow, StandIn(lambda _: FIX_CART) as server:
-        try:
-            with httpx.Client(transport=httpx.HTTPTransport(retries=9), timeout=120) as client:
-                client.get(f"{url}/health").raise_for_status()
-            keys = [f"task={write(tmp_path, SHOP)}", *endpoint(server), "out=run"]
-            for budget in (1, 2):
-                done = evo_command("run", *keys, f"budget.candidates={budget}", env=env)
-                assert (done.returncode, "trace" in done.stderr) == (0, False), done.stderr
-            stored = MlflowClient(url).get_trace(f"tr-{records('run', Header)[0].id}")
-        finally:
-            os.killpg(mlflow.pid, signal.SIGKILL)
+    with mlflow_server() as url, StandIn(lambda _: FIX_CART) as server:
+        env = {ENDPOINT: url, "OTEL_EXPORTER_OTLP_HEADERS": "x-mlflow-experiment-id=0", CONTENT: "true"}
+        keys = [f"task={write(tmp_path, SHOP)}", *endpoint(server), "out=run"]
+        for budget in (1, 2):
+            done = evo_command("run", *keys, f"budget.candidates={budget}", env=env)
+            assert (done.returncode, "trace" in done.stderr) == (0, False), done.stderr
+        stored = MlflowClient(url).get_trace(f"tr-{records('run', Header)[0].id}")
     calls = stored.search_spans(span_type="CHAT_MODEL")
     assert [each.outputs[0]["parts"][0]["content"] for each in calls] == [FIX_CART] * 2
     assert stored.info.token_usage["total_tokens"] == sum(server.billed)

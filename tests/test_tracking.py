@@ -1,16 +1,12 @@
-import os
-import signal
-import socket
 import subprocess
-import sys
 from pathlib import Path
 
-import httpx
 import pytest
 
 import evo
 from evo.cli import main
 from evo.tracking import store, tracking_uri
+from tests.mlflow_server import mlflow_server
 from tests.tasks import SHOP, command, write
 
 
@@ -93,21 +89,9 @@ def test_a_sweeps_runs_are_nested_once_each_also_those_that_were_done_untracked(
 
 @pytest.mark.external
 def test_a_sweep_is_nested_on_an_mlflow_server(tmp_path, monkeypatch):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    url = f"http://127.0.0.1:{port}"
-    serve = [sys.executable, "-m", "mlflow", "server", "--port", str(port), "--workers", "1"]
-    serve += ["--backend-store-uri", "sqlite:///server.db"]
-    monkeypatch.setenv("MLFLOW_SERVER_ENABLE_JOB_EXECUTION", "false")
-    with subprocess.Popen(serve, start_new_session=True) as server:
-        try:
-            transport = httpx.HTTPTransport(retries=9)
-            with httpx.Client(transport=transport, timeout=120) as client:
-                client.get(f"{url}/health").raise_for_status()
-            monkeypatch.setenv("MLFLOW_TRACKING_URI", url)
-            keys = {"task": write(tmp_path, SHOP), "budget": {"candidates": 1}}
-            evo.sweep(**keys, seed=[0, 1])
-            evo.sweep(**keys, seed=[0, 1, 2])
-            assert nested()[1] == ["0", "1", "2"]
-        finally:
-            os.killpg(server.pid, signal.SIGKILL)
+    with mlflow_server() as url:
+        monkeypatch.setenv("MLFLOW_TRACKING_URI", url)
+        keys = {"task": write(tmp_path, SHOP), "budget": {"candidates": 1}}
+        evo.sweep(**keys, seed=[0, 1])
+        evo.sweep(**keys, seed=[0, 1, 2])
+        assert nested()[1] == ["0", "1", "2"]

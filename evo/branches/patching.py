@@ -3,7 +3,8 @@
 import hashlib
 import os
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from evo.branches import trees
@@ -25,17 +26,31 @@ def patched(repo: Repository, tree: str, patch: Path, folder: Path) -> str:
     """
     before: dict[str, Entry | None] = {}
     after: dict[str, Entry | None] = {}
-    with scratch_folder() as scratch:
-        (bench := scratch / "git").mkdir()
-        git(bench, "init", "--quiet", "--template=")
-        for part in filter(None, _FILE.split(read_patch(patch))):
-            try:
-                name = decode(git(bench, "apply", "--numstat", "-z", stdin=part)).split("\t", 2)[2][:-1]
-            except MachineryError as error:
-                raise InputError(f"{patch} is damaged: {error}") from None
+    with taken_apart(patch) as (parts, bench):
+        for name, part in parts:
             path = str((folder / name).relative_to(repo.top))
             before[path], after[path] = _both_sides(repo, tree, path, part, bench, bench / name)
     return trees.three_way(repo, trees.changed(repo, tree, before), tree, trees.changed(repo, tree, after))
+
+
+@contextmanager
+def taken_apart(patch: Path) -> Iterator[tuple[list[tuple[str, bytes]], Path]]:
+    """Each file's name and its part of `patch`; and an empty repository in which to apply them."""
+    with scratch_folder() as scratch:
+        (bench := scratch / "git").mkdir()
+        git(bench, "init", "--quiet", "--template=")
+        parts = list(filter(None, _FILE.split(read_patch(patch))))
+        try:
+            counts = [decode(git(bench, "apply", "--numstat", "-z", stdin=part)) for part in parts]
+        except MachineryError as error:
+            raise InputError(f"{patch} is damaged: {error}") from None
+        yield [(each.split("\t", 2)[2][:-1], part) for each, part in zip(counts, parts, strict=True)], bench
+
+
+def original_blob(part: bytes) -> str | None:
+    """The start of the hash of the file that `part` changes; `None` if it makes a new one."""
+    named = _ORIGINAL.search(part)
+    return decode(named[1]) if named and named[1].strip(b"0") else None
 
 
 def read_patch(patch: Path) -> bytes:
@@ -76,17 +91,16 @@ def _both_sides(
 
 def _originals(repo: Repository, path: str, part: bytes, committed: bytes | None) -> list[bytes | None]:
     """What the file may have been when the run read it. The patch names its hash, and a match comes first."""
-    named = _ORIGINAL.search(part)
-    wanted = decode(named[1]) if named else ""
-    if not wanted.strip("0"):
+    if (wanted := original_blob(part)) is None:
         return [None]
     found = [] if committed is None else [committed]
     with suppress(OSError):
         found.insert(0, (repo.top / path).read_bytes())
     with suppress(GitError):
         found.append(repo.run("cat-file", "blob", wanted))
-    return [*sorted(found, key=lambda content: not _hash(content).startswith(wanted))]
+    return [*sorted(found, key=lambda content: not blob_hash(content).startswith(wanted))]
 
 
-def _hash(content: bytes) -> str:
+def blob_hash(content: bytes) -> str:
+    """What a patch calls a file with this content."""
     return hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()

@@ -29,6 +29,11 @@ def from_command_line(argument: str, *, sweep: bool = False) -> str:
     return f"{key}={','.join(each if each == 'null' else _text(each) for each in values)}"
 
 
+def group_of(override: str) -> str:
+    """`models` for ``models=openai`` and for ``+models.fast.name=x``."""
+    return override.lstrip("+").replace("=", ".").partition(".")[0]
+
+
 def from_python(keys: Mapping[str, object], prefix: str = "", *, sweep: bool = False) -> Iterator[str]:
     """The overrides for keyword arguments; ``budget={"usd": 1}`` stands for ``budget.usd=1``.
 

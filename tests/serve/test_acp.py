@@ -15,6 +15,7 @@ import pytest
 from acp import schema
 
 from evo import journal
+from evo.branches.patching import taken_apart
 from evo.core.errors import EvoError, InputError
 from evo.experiment.folder import read_config
 from evo.journal.records import Answer, Ending
@@ -298,11 +299,12 @@ def test_a_patch_becomes_whole_texts_where_it_can(tmp_path):
     )
     (home / "shop/tax.py").unlink()
     git("add", "-N", "né w.py")
-    git("init", "-q", tmp_path)
 
     def change(name):
         part = subprocess.check_output(["git", "diff", "--", name])
-        return patches._change(home, part.replace(b"\nindex 7898192", b"\nindex 1234567"), tmp_path)
+        (file := tmp_path / "one.patch").write_bytes(part.replace(b"\nindex 7898192", b"\nindex 1234567"))
+        with taken_apart(file) as ((only,), bench):
+            return patches._change(home, *only, bench)
 
     found = {name: change(name) for name in ("dos.py", "latin.py", "unsaved.py", "né w.py", "shop/tax.py")}
     assert {name: (each.old, each.new, each.is_plain) for name, each in found.items()} == {

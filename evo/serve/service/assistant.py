@@ -20,6 +20,7 @@ from evo.core.errors import InputError
 from evo.experiment import evo_yaml
 from evo.experiment.composer import Composer
 from evo.experiment.folder import read_config
+from evo.experiment.overrides import group_of
 from evo.experiment.plan import RUNS
 from evo.experiment.settings import Config
 from evo.project.survey import installed_agents
@@ -99,7 +100,7 @@ class Assistant(Service):
 
 def choose(overrides: Sequence[str]) -> list[str]:
     """`overrides`, with installed agents unless they or the working folder's evo.yaml name the models."""
-    named = {each.lstrip("+").replace("=", ".").partition(".")[0] for each in overrides}
+    named = set(map(group_of, overrides))
     named.update(key for file in evo_yaml.read_all() for key in file.keys)
     if named & {"models", "experiment"}:
         if _calls_evo(_config(overrides)):

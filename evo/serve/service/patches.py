@@ -1,15 +1,13 @@
 """A finished run's patches."""
 
-import re
 from contextlib import suppress
 from pathlib import Path
 
-from evo.branches.patching import read_patch
+from evo.branches.patching import blob_hash, original_blob, read_patch, taken_apart
 from evo.branches.runs import StoredRun
 from evo.core.candidate import decode
 from evo.core.errors import InputError, MachineryError
 from evo.journal import records
-from evo.repo import scratch_folder
 from evo.repo.git import git
 from evo.serve.service.shape import Shape, Text
 
@@ -47,7 +45,7 @@ def finalists(folder: Path) -> list[Finalist]:
             number=number,
             chosen=each == chosen,
             ratings=run.ratings_of(each),
-            diff=decode(_content(run, each)),
+            diff=decode(read_patch(_file(run, each))),
         )
         for number, each in enumerate(run.finalists, 1)
     ]
@@ -56,27 +54,22 @@ def finalists(folder: Path) -> list[Finalist]:
 def patch(folder: Path) -> bytes:
     """The chosen one, for `git apply`."""
     run = StoredRun.read(folder)
-    return _content(run, run.chosen)
+    return read_patch(_file(run, run.chosen))
 
 
 def changes(folder: Path) -> list[Change]:
     """The chosen one, file by file; none if nothing beat the start."""
     if not (run := StoredRun.at(folder)).result.patch:
         return []
-    parts = re.split(rb"(?m)^(?=diff --git )", _content(run, run.chosen))
-    with scratch_folder() as scratch:
-        (bench := scratch / "git").mkdir()
-        git(bench, "init", "--quiet", "--template=")
-        return [_change(run.task.repo, part, bench) for part in parts if part]
+    with taken_apart(_file(run, run.chosen)) as (parts, bench):
+        return [_change(run.task.repo, name, part, bench) for name, part in parts]
 
 
-def _change(repo: Path, part: bytes, bench: Path) -> Change:
-    name = decode(git(bench, "apply", "--numstat", "-z", stdin=part)).split("\t", 2)[2][:-1]
-    bare, file = Change(path=str(repo / name), diff=decode(part)), bench / name
-    blob = decode(found[1]) if (found := re.search(rb"(?m)^index (\w+)\.\.", part)) else ""
+def _change(repo: Path, name: str, part: bytes, bench: Path) -> Change:
+    bare, file, blob = Change(path=str(repo / name), diff=decode(part)), bench / name, original_blob(part)
     with suppress(MachineryError, OSError, UnicodeError):
         git(bench, "clean", "-dfxq")
-        if (old := _original(repo / name, blob, repo, bench) if blob.strip("0") else None) is not None:
+        if (old := _original(repo / name, blob, repo) if blob else None) is not None:
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(old)
         git(bench, "apply", "--whitespace=nowarn", stdin=part)
@@ -87,15 +80,15 @@ def _change(repo: Path, part: bytes, bench: Path) -> Change:
     return bare
 
 
-def _original(file: Path, blob: str, repo: Path, bench: Path) -> bytes:
+def _original(file: Path, blob: str, repo: Path) -> bytes:
     """The content whose hash the patch names: from the disk, or else from git."""
     with suppress(OSError):
-        if decode(git(bench, "hash-object", "--stdin", stdin=(now := file.read_bytes()))).startswith(blob):
+        if blob_hash(now := file.read_bytes()).startswith(blob):
             return now
     return git(repo, "cat-file", "blob", blob)
 
 
-def _content(run: StoredRun, finalist: records.Finalist) -> bytes:
+def _file(run: StoredRun, finalist: records.Finalist) -> Path:
     if not (file := run.patch_of(finalist)).resolve().is_relative_to(run.folder):
         raise InputError(f"{file} leads out of the run's folder, and is not shown.")
-    return read_patch(file)
+    return file

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from evo.core.errors import InputError, did_you_mean
-from evo.experiment.overrides import from_python
+from evo.experiment.overrides import from_python, group_of
 from evo.repo import bundled_tasks
 from evo.serve.service.shape import Request, Text
 
@@ -58,7 +58,7 @@ class RunRequest(Request):
         chosen = self.model_dump(include={"strategy", "models", "profile"}, exclude_none=True)
         chosen = {group: name for group, name in chosen.items() if f"{group}={name}" not in usual}
         # The keys beneath one preset would be refused by another.
-        kept = [each for each in usual if each.lstrip("+").replace("=", ".").partition(".")[0] not in chosen]
+        kept = [each for each in usual if group_of(each) not in chosen]
         keys = {"task": self._task(within), "goal": _said(self.goal), "seed": self.seed}
         keys |= {"plan.text": _said(self.plan), "plan.only": self.plan_only or None}
         given = from_python({key: value for key, value in keys.items() if value is not None})

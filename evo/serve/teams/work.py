@@ -16,7 +16,6 @@ from evo.branches.planning import config_of
 from evo.branches.repository import Repository
 from evo.branches.runs import Source, StoredRun, user_task
 from evo.core.errors import InputError
-from evo.core.paths import resolved
 from evo.core.task import Task
 from evo.experiment import origins
 from evo.experiment.ensemble import assemble
@@ -105,9 +104,9 @@ def _on_a_copy(desk: Desk) -> Config:
     """The committed code stays the same whatever the user does meanwhile, so the run can be resumed."""
     config = _config(desk.office.name, desk.office.orders.keys, desk.card.wish)
     task = _task_in(repo := Repository.around(Path.cwd()), config)
-    commit, source = repo.head, resolved(config["task"])
+    commit, source = repo.head, Source.of(config).task
     copy = copy_task(repo, task, trees.tree_of(repo, commit), desk.copy / task.name)
-    desk.note(commit=commit, base=repo.current or DETACHED, source=str(source))
+    desk.note(commit=commit, base=repo.current or DETACHED, source=source)
     return config | {"task": str(copy), "out": str(desk.run)}
 
 
